@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** Recognises each record's format and encodes it for every table that it goes to. */
 public final class RecordEncoder {
   private static final int MAX_CACHED_KINDS = 4096;
-  private static final Dialect SPANLINE = new SpanlineDialect();
 
   /** All that the formats of a record depend on. */
   private record Kind(
@@ -33,6 +32,11 @@ public final class RecordEncoder {
   private final Map<Origin, Route> latest = new HashMap<>();
 
   private final Map<Kind, List<RowFormat>> known = new HashMap<>();
+  private final FieldReader sourceBlock = new FieldReader(Envelope.SOURCE);
+  private final FieldReader operation = new FieldReader(Envelope.OP);
+  private final FieldReader table = new FieldReader(SourceInfo.TABLE);
+  private final FieldReader spanlineFormat = new FieldReader(SourceInfo.SPANLINE_FORMAT);
+  private final Dialect spanline = new SpanlineDialect();
   private final Dialect debezium = new DebeziumDialect();
   private final RowBuffer buffer = new RowBuffer();
   private final RowFormats formats;
@@ -59,7 +63,7 @@ public final class RecordEncoder {
       tombstones.increment();
       return;
     }
-    Object source = Fields.get(record.value(), Envelope.SOURCE);
+    Object source = sourceBlock.get(record.value());
     Dialect dialect = source == null ? null : dialect(record.value(), source);
     if (source == null || dialect == null) {
       Origin origin = Origin.ofTopic(record.topic());
@@ -104,15 +108,15 @@ public final class RecordEncoder {
   /** Null unless the value is an envelope around the rows of a named table. */
   private @Nullable Dialect dialect(Object value, Object source) {
     boolean envelope =
-        Fields.get(value, Envelope.OP) instanceof String
-            && Fields.get(source, SourceInfo.TABLE) instanceof String
+        operation.get(value) instanceof String
+            && table.get(source) instanceof String
             && (value instanceof Struct struct
                 ? imageSchema(struct.schema()) != null
                 : Fields.get(source, SourceInfo.CONNECTOR) != null);
     if (!envelope) {
       return null;
     }
-    return Fields.get(source, SourceInfo.SPANLINE_FORMAT) == null ? debezium : SPANLINE;
+    return spanlineFormat.get(source) == null ? debezium : spanline;
   }
 
   private static @Nullable Schema imageSchema(@Nullable Schema envelope) {

@@ -84,11 +84,13 @@ public final class RowBuffer {
 
   private void varint(long value) {
     long rest = value;
+    int next = size;
     while ((rest & ~0x7FL) != 0) {
-      bytes[size++] = (byte) (rest | 0x80);
+      bytes[next++] = (byte) (rest | 0x80);
       rest >>>= 7;
     }
-    bytes[size++] = (byte) rest;
+    bytes[next] = (byte) rest;
+    size = next + 1;
   }
 
   private void reserve(long more) {

@@ -121,11 +121,7 @@ final class SchemaEncoder implements ImageEncoder {
   private static List<Member> fieldsOf(Schema struct) {
     List<Member> members = new ArrayList<>();
     for (Field field : struct.fields()) {
-      // Struct.get replaces NULL by the default of the field that it is given.
-      Field reader =
-          field.schema().isOptional()
-              ? new Field(field.name(), field.index(), Schema.OPTIONAL_STRING_SCHEMA)
-              : field;
+      Field reader = FieldReader.keepingNull(field);
       members.add(new Member(field.name(), field.schema(), value -> ((Struct) value).get(reader)));
     }
     return members;

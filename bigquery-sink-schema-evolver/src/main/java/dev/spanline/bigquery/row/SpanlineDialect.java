@@ -20,24 +20,26 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
 
-/** The records of Spanline's own source. */
+/** The records of Spanline's own source. Not thread-safe. */
 final class SpanlineDialect implements Dialect {
   private static final Scalar TIMESTAMP =
       Scalars.integer(BigQueryType.TIMESTAMP, text -> Times.micros(Times.parse((String) text)));
 
   /** The template's tables have these columns REQUIRED, so a snapshot row gets empty values. */
-  private static final List<Metadata> COLUMNS =
+  private final List<Metadata> columns =
       List.of(
           always(SPANNER_PREFIX + "mod_type", TEXT, SpanlineDialect::modType),
           fact("table_name", TEXT, SourceInfo.TABLE, ""),
           always(
               MetadataColumns.COMMIT_TIMESTAMP,
               TIMESTAMP,
-              c -> Fields.text(c.source(), SourceInfo.COMMIT_TIMESTAMP)),
+              fromSource(SourceInfo.COMMIT_TIMESTAMP, "")),
           fact("server_transaction_id", TEXT, SourceInfo.SERVER_TRANSACTION_ID, ""),
           fact("record_sequence", TEXT, SourceInfo.SEQUENCE, "00000000"),
           fact(
@@ -59,7 +61,17 @@ final class SpanlineDialect implements Dialect {
           always(MetadataColumns.SNAPSHOT, BOOLEAN, c -> c.op().equals(Envelope.OP_READ)),
           Metadata.ABSENT_COLUMNS,
           nullable(
-              MetadataColumns.COMPLETED_AT, TIMESTAMP, c -> c.fromSource(SourceInfo.COMPLETED_AT)));
+              MetadataColumns.COMPLETED_AT, TIMESTAMP, fromSource(SourceInfo.COMPLETED_AT, null)));
+
+  private final FieldReader format = new FieldReader(SourceInfo.SPANLINE_FORMAT);
+  private final FieldReader database = new FieldReader(SourceInfo.DB);
+  private final FieldReader table = new FieldReader(SourceInfo.TABLE);
+  private final FieldReader position = new FieldReader(SourceInfo.POSITION);
+  private final FieldReader operation = new FieldReader(Envelope.OP);
+  private final FieldReader before = new FieldReader(Envelope.BEFORE);
+  private final FieldReader after = new FieldReader(Envelope.AFTER);
+  private final FieldReader beforeMissing = new FieldReader(Envelope.BEFORE_MISSING);
+  private final FieldReader unchanged = new FieldReader(Envelope.UNCHANGED);
 
   @Override
   public Origin origin(SinkRecord record, Object source) {
@@ -69,14 +81,12 @@ final class SpanlineDialect implements Dialect {
               + " told from text and numbers.",
           "Use Avro, or JsonConverter with schemas.enable=true, in both connectors.");
     }
-    if (!Objects.equals(
-        Fields.get(source, SourceInfo.SPANLINE_FORMAT), SourceInfo.CURRENT_FORMAT)) {
+    if (!Objects.equals(format.get(source), SourceInfo.CURRENT_FORMAT)) {
       throw new BadRecordException(
           "It is a change record in a format that this release does not know.",
           "Upgrade the BigQuery sink.");
     }
-    return new Origin(
-        record.topic(), Fields.text(source, SourceInfo.DB), Fields.text(source, SourceInfo.TABLE));
+    return new Origin(record.topic(), database.text(source), table.text(source));
   }
 
   @Override
@@ -94,20 +104,18 @@ final class SpanlineDialect implements Dialect {
   @Override
   public Change read(SinkRecord record, Object source) {
     Object value = record.value();
-    String op = Fields.text(value, Envelope.OP);
+    String op = operation.text(value);
     boolean delete = op.equals(Envelope.OP_DELETE);
-    Object image = Fields.get(value, delete ? Envelope.BEFORE : Envelope.AFTER);
+    Object image = (delete ? before : after).get(value);
     if (image == null) {
       throw new BadRecordException(
           "It is a change record without a row.", "Check the transforms that it went through.");
     }
     Collection<?> absent =
-        Fields.get(value, delete ? Envelope.BEFORE_MISSING : Envelope.UNCHANGED)
-                instanceof Collection<?> names
+        (delete ? beforeMissing : unchanged).get(value) instanceof Collection<?> names
             ? names
             : Set.of();
-    String position = Fields.text(source, SourceInfo.POSITION);
-    return new Change(record, op, image, absent, source, position, image);
+    return new Change(record, op, image, absent, source, position.text(source), image);
   }
 
   @Override
@@ -117,7 +125,7 @@ final class SpanlineDialect implements Dialect {
 
   @Override
   public List<Metadata> changelogColumns() {
-    return COLUMNS;
+    return columns;
   }
 
   @Override
@@ -133,10 +141,16 @@ final class SpanlineDialect implements Dialect {
   }
 
   private static Metadata fact(String column, Scalar scalar, String field, Object inSnapshot) {
-    return always(
-        SPANNER_PREFIX + column,
-        scalar,
-        change -> Objects.requireNonNullElse(change.fromSource(field), inSnapshot));
+    return always(SPANNER_PREFIX + column, scalar, fromSource(field, inSnapshot));
+  }
+
+  private static Function<Change, @Nullable Object> fromSource(
+      String field, @Nullable Object otherwise) {
+    FieldReader reader = new FieldReader(field);
+    return change -> {
+      Object value = reader.get(change.source());
+      return value == null ? otherwise : value;
+    };
   }
 
   private static String modType(Change change) {

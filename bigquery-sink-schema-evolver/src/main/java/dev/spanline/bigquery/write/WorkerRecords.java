@@ -1,0 +1,50 @@
+package dev.spanline.bigquery.write;
+
+import java.lang.reflect.Method;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A worker's own class of record keeps the undecoded bytes, to make dead letters from. That class
+ * is no public API, so the sink also works, more slowly, where it is not as expected.
+ */
+final class WorkerRecords {
+  private static final String RECORD_CLASS = "org.apache.kafka.connect.runtime.InternalSinkRecord";
+
+  /** The getters that lead from such a record to the bytes; empty if there are none. */
+  private static final List<Method> PATH = findPath();
+
+  private WorkerRecords() {}
+
+  /** What the consumer fetched, or null if the record does not tell. */
+  static @Nullable ConsumerRecord<?, ?> undecoded(SinkRecord record) {
+    if (PATH.isEmpty() || !PATH.get(0).getDeclaringClass().isInstance(record)) {
+      return null;
+    }
+    try {
+      Object reached = record;
+      for (Method getter : PATH) {
+        reached = getter.invoke(reached);
+      }
+      return reached instanceof ConsumerRecord<?, ?> fetched ? fetched : null;
+    } catch (ReflectiveOperationException e) {
+      return null;
+    }
+  }
+
+  private static List<Method> findPath() {
+    try {
+      Class<?> type = Class.forName(RECORD_CLASS, false, SinkRecord.class.getClassLoader());
+      try {
+        Method context = type.getMethod("context");
+        return List.of(context, context.getReturnType().getMethod("original"));
+      } catch (NoSuchMethodException asInKafka36) {
+        return List.of(type.getMethod("originalRecord"));
+      }
+    } catch (ReflectiveOperationException e) {
+      return List.of();
+    }
+  }
+}
