@@ -114,6 +114,33 @@ record KeysTest(boolean separate) {
   }
 
   @Test
+  void tablesOfNamedSchemasGetTheirShadowsOneAfterAnother() {
+    String table = "CREATE TABLE %s (id INT64, v INT64) PRIMARY KEY (id)";
+    List<String> names = List.of("a.t", "b.t", "a.u");
+    try (Databases databases =
+            Databases.create(
+                Dialect.GOOGLE_STANDARD_SQL,
+                separate,
+                "CREATE SCHEMA a",
+                "CREATE SCHEMA b",
+                table.formatted("a.t"),
+                table.formatted("b.t"),
+                table.formatted("a.u"));
+        RunningTask task = databases.start()) {
+      for (String name : names) {
+        String[] parts = name.split("\\.", 2);
+        task.apply(postgres(parts[0], parts[1], "UPDATE", 70, "0/2", "'id':1,'v':2"));
+        task.apply(postgres(parts[0], parts[1], "UPDATE", 70, "0/1", "'id':1,'v':1"));
+      }
+
+      assertThat(task.deadLetters()).isEmpty();
+      assertThat(names)
+          .allSatisfy(
+              name -> assertThat(databases.rows("SELECT * FROM " + name)).containsExactly("1 2"));
+    }
+  }
+
+  @Test
   void reservedWordsAndNamedSchemasWorkInBothDialects() {
     for (Dialect dialect : Dialect.values()) {
       String quote = dialect == Dialect.POSTGRESQL ? "\"" : "`";

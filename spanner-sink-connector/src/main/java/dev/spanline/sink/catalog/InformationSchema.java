@@ -10,8 +10,11 @@ import com.google.cloud.spanner.ResultSet;
 import com.google.cloud.spanner.Statement;
 import com.google.cloud.spanner.StructReader;
 import com.google.cloud.spanner.TimestampBound;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -66,6 +69,16 @@ public record InformationSchema(
         ON k.constraint_schema = r.constraint_schema AND k.constraint_name = r.constraint_name
       WHERE\
       """;
+  private static final String COLUMNS_AND_KEYS =
+      """
+      SELECT c.table_schema, c.table_name, c.column_name, c.ordinal_position, c.spanner_type,
+        c.is_nullable, c.is_generated, k.ordinal_position, k.column_ordering
+      FROM information_schema.columns AS c
+      LEFT JOIN information_schema.index_columns AS k
+        ON k.table_schema = c.table_schema AND k.table_name = c.table_name
+        AND k.column_name = c.column_name AND k.index_type = 'PRIMARY_KEY'
+      WHERE LOWER(c.table_name)\
+      """;
 
   public static InformationSchema read(DatabaseClient client, RpcPriority priority) {
     Dialect dialect = client.getDialect();
@@ -80,6 +93,40 @@ public record InformationSchema(
         query(client.singleUse(then), priority, INDEX_COLUMNS, rows::indexColumn),
         query(client.singleUse(then), priority, CONSTRAINTS, rows::constraint),
         query(client.singleUse(then), priority, REFERENCES, rows::reference));
+  }
+
+  /**
+   * Only columns and primary keys, in one query whose answer does not grow with the database. It
+   * has the tables of these names in any schema and any case.
+   */
+  public static InformationSchema readTables(
+      DatabaseClient client, RpcPriority priority, Collection<String> names) {
+    Dialect dialect = client.getDialect();
+    Rows rows = new Rows(dialect);
+    List<String> bare =
+        names.stream()
+            .map(name -> name.substring(name.indexOf('.') + 1).toLowerCase(Locale.ROOT))
+            .toList();
+    Statement statement =
+        Statement.newBuilder(
+                COLUMNS_AND_KEYS
+                    + (dialect == Dialect.POSTGRESQL ? " = ANY($1)" : " IN UNNEST(@p1)"))
+            .bind("p1")
+            .toStringArray(bare)
+            .build();
+    Set<TableRow> tables = new HashSet<>();
+    Set<ColumnRow> columns = new HashSet<>();
+    Set<IndexColumnRow> keys = new HashSet<>();
+    try (ResultSet result =
+        client.singleUse().executeQuery(statement, Options.priority(priority))) {
+      while (result.next()) {
+        ColumnRow column = rows.column(result);
+        tables.add(new TableRow(column.table(), "", false));
+        columns.add(column);
+        rows.placeInKey(column, result).ifPresent(keys::add);
+      }
+    }
+    return new InformationSchema(dialect, tables, columns, keys, Set.of(), Set.of());
   }
 
   public Catalog toCatalog() {
@@ -145,6 +192,19 @@ public record InformationSchema(
           text(row, 4),
           number(row, 5),
           is(row, 6, "DESC"));
+    }
+
+    Optional<IndexColumnRow> placeInKey(ColumnRow column, StructReader row) {
+      return row.isNull(7)
+          ? Optional.empty()
+          : Optional.of(
+              new IndexColumnRow(
+                  column.table(),
+                  "PRIMARY_KEY",
+                  true,
+                  column.name(),
+                  number(row, 7),
+                  is(row, 8, "DESC")));
     }
 
     ConstraintRow constraint(StructReader row) {

@@ -10,6 +10,7 @@ import com.google.cloud.spanner.SpannerExceptionFactory;
 import dev.spanline.sink.catalog.InformationSchema;
 import io.grpc.Context;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
@@ -45,6 +46,11 @@ final class Database {
   InformationSchema schema() {
     DatabaseClient client = client();
     return within(SCHEMA_READ_LIMIT, () -> InformationSchema.read(client, priority));
+  }
+
+  InformationSchema tables(Collection<String> names) {
+    DatabaseClient client = client();
+    return within(SCHEMA_READ_LIMIT, () -> InformationSchema.readTables(client, priority, names));
   }
 
   void call(Runnable call) {

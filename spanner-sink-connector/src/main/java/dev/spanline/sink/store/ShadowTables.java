@@ -18,6 +18,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,7 +35,7 @@ final class ShadowTables {
   private final ShadowSettings settings;
   private final Map<Table, ShadowTable> ready = new HashMap<>();
   private @Nullable Catalog preparedFor;
-  private @Nullable Catalog lastRead;
+  private @Nullable Catalog firstRead;
 
   ShadowTables(Database database, ShadowSettings settings) {
     this.database = database;
@@ -48,7 +49,7 @@ final class ShadowTables {
 
   void forget() {
     ready.clear();
-    lastRead = null;
+    firstRead = null;
   }
 
   /** Makes the batch's shadow tables ready, and refuses changes from another kind of source. */
@@ -74,14 +75,17 @@ final class ShadowTables {
   }
 
   private void setUp(Catalog target, List<Family> families) {
-    Catalog shadows = lastRead;
-    if (shadows == null || !needed(families, shadows).isEmpty()) {
-      shadows = read(target);
+    Catalog shadows = firstRead;
+    if (shadows == null) {
+      shadows = readAll(target);
+      firstRead = shadows;
+    } else if (!needed(families, shadows).isEmpty()) {
+      shadows = readAgain(families);
     }
     List<String> statements = needed(families, shadows);
     if (settings.create() && !statements.isEmpty()) {
       run(statements);
-      shadows = read(target);
+      shadows = readAgain(families);
     }
     for (Family family : families) {
       SourceKind kind = kindOf(family, shadows);
@@ -91,13 +95,25 @@ final class ShadowTables {
     }
   }
 
-  private Catalog read(Catalog target) {
-    lastRead = database.schema().toCatalog();
-    if (lastRead.dialect() != target.dialect()) {
+  private Catalog readAll(Catalog target) {
+    Catalog shadows = database.schema().toCatalog();
+    if (shadows.dialect() != target.dialect()) {
       throw new ConnectException(
           "The shadow database has another dialect than the target. Use one of the same dialect.");
     }
-    return lastRead;
+    return shadows;
+  }
+
+  /**
+   * Another task may have been at work. A target table that is found shows that its schema exists.
+   */
+  private Catalog readAgain(List<Family> families) {
+    List<String> names =
+        families.stream()
+            .flatMap(family -> family.tables().stream())
+            .flatMap(table -> Stream.of(nameFor(table), table.name()))
+            .toList();
+    return database.tables(names).toCatalog();
   }
 
   private List<String> needed(List<Family> families, Catalog shadows) {

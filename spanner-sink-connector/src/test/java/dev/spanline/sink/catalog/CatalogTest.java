@@ -6,8 +6,11 @@ import com.google.cloud.spanner.Dialect;
 import com.google.cloud.spanner.Options.RpcPriority;
 import dev.spanline.sandbox.spanner.SpannerEmulator;
 import dev.spanline.sandbox.spanner.TestDatabase;
+import dev.spanline.sink.catalog.InformationSchema.IndexColumnRow;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class CatalogTest {
   @Test
@@ -42,6 +45,38 @@ class CatalogTest {
       assertThat(catalog.childrenOf(p))
           .containsExactly(new Link(f, List.of(f.column("y"), f.column("x")), p, false, false));
       assertThat(InformationSchema.read(database.client(), RpcPriority.HIGH)).isEqualTo(schema);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aReadOfSomeTablesGivesTheColumnsAndKeysOfAWholeRead(Dialect dialect) {
+    String table =
+        dialect == Dialect.POSTGRESQL
+            ? "CREATE TABLE %s (a bigint, b varchar(5), u bigint, PRIMARY KEY (b, a))"
+            : "CREATE TABLE %s (a INT64 NOT NULL, b STRING(5), u INT64) PRIMARY KEY (b DESC, a)";
+    String mixedCase = dialect == Dialect.POSTGRESQL ? "\"Mixed\"" : "Mixed";
+    try (TestDatabase database =
+        SpannerEmulator.shared()
+            .createDatabase(
+                dialect,
+                "CREATE SCHEMA s",
+                table.formatted(mixedCase),
+                table.formatted("s.t"),
+                table.formatted("other"),
+                "CREATE INDEX by_u ON " + mixedCase + " (u, a)")) {
+      InformationSchema whole =
+          InformationSchema.read(database.client(), RpcPriority.HIGH).without("other"::equals);
+      InformationSchema some =
+          InformationSchema.readTables(
+              database.client(), RpcPriority.HIGH, List.of("MIXED", "s.t", "absent", "it's"));
+
+      assertThat(some.tableNames()).containsExactlyInAnyOrder("Mixed", "s.t");
+      assertThat(some.columns()).hasSize(6).isEqualTo(whole.columns());
+      assertThat(some.indexColumns())
+          .hasSize(4)
+          .containsExactlyInAnyOrderElementsOf(
+              whole.indexColumns().stream().filter(IndexColumnRow::primary).toList());
     }
   }
 
