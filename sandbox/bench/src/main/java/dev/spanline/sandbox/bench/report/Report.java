@@ -36,11 +36,12 @@ public final class Report {
   }
 
   public synchronized void addGrowth(String size, String connector, Cost usual, Cost tenfold) {
+    boolean inWorker = !usual.cpu().isZero();
     growth.add(
         size,
         connector,
-        seconds(usual.cpu()) + " → " + seconds(tenfold.cpu()),
-        times((double) tenfold.cpu().toNanos() / usual.cpu().toNanos()),
+        inWorker ? seconds(usual.cpu()) + " → " + seconds(tenfold.cpu()) : "",
+        inWorker ? times((double) tenfold.cpu().toNanos() / usual.cpu().toNanos()) : "",
         seconds(usual.wall()) + " → " + seconds(tenfold.wall()),
         times((double) tenfold.wall().toNanos() / usual.wall().toNanos()));
   }

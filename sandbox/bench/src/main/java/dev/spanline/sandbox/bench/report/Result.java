@@ -2,6 +2,7 @@ package dev.spanline.sandbox.bench.report;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** One of Spanline's figures, beside those that others reached in the same run. */
 public record Result(String title, Unit unit, double spanline, List<Rival> rivals) {
@@ -20,10 +21,11 @@ public record Result(String title, Unit unit, double spanline, List<Rival> rival
     }
   }
 
-  /** Whether a ratio is required, hoped for, or only reported. */
+  /** Whether a ratio is required, hoped for, the best that can be, or only reported. */
   public enum Goal {
     MUST,
     AIM,
+    LIMIT,
     NONE
   }
 
@@ -40,6 +42,11 @@ public record Result(String title, Unit unit, double spanline, List<Rival> rival
     public Rival aim(double ratio) {
       return new Rival(name, figure, Goal.AIM, ratio);
     }
+
+    /** For a side that does the least work possible, where the one aimed at does even less. */
+    public Rival asLimit() {
+      return new Rival(name, figure, Goal.LIMIT, 0);
+    }
   }
 
   /** Above 1 where Spanline does better. */
@@ -48,7 +55,7 @@ public record Result(String title, Unit unit, double spanline, List<Rival> rival
   }
 
   String verdict(Rival rival) {
-    if (rival.goal() == Goal.NONE) {
+    if (rival.goal() == Goal.NONE || rival.goal() == Goal.LIMIT) {
       return "";
     }
     return "%s %s×: %s"
@@ -58,10 +65,13 @@ public record Result(String title, Unit unit, double spanline, List<Rival> rival
             ratio(rival) >= rival.target() ? "met" : "missed" + limitAgainst(rival));
   }
 
-  /** The side that Spanline aims at does the least work possible, so none can beat its ratio. */
+  /** Without a side that is marked as the limit, it is the one that Spanline aims at. */
   private String limitAgainst(Rival baseline) {
-    return rivals.stream()
-        .filter(limit -> limit.goal() == Goal.AIM && baseline.goal() == Goal.MUST)
+    if (baseline.goal() != Goal.MUST) {
+      return "";
+    }
+    return Stream.of(Goal.LIMIT, Goal.AIM)
+        .flatMap(goal -> rivals.stream().filter(rival -> rival.goal() == goal))
         .map(limit -> ", the limit is " + times(ratio(limit.figure(), baseline)))
         .findFirst()
         .orElse("");

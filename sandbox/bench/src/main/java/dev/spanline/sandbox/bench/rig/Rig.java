@@ -86,11 +86,11 @@ public final class Rig implements AutoCloseable {
 
   /** Warms up, measures, checks and closes a side, and gives its median round. */
   public Cost measure(Contender contender) {
-    return measure(List.of(contender)).get(0);
+    return measure(List.of(contender)).of(contender.name());
   }
 
   /** The same for several sides, which take turns; none may use the worker while it waits. */
-  public List<Cost> measure(List<Contender> contenders) {
+  public Costs measure(List<Contender> contenders) {
     return new Rounds(this, contenders).run(effort.warmUps(), effort.rounds());
   }
 

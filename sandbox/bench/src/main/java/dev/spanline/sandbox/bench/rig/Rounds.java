@@ -1,11 +1,14 @@
 package dev.spanline.sandbox.bench.rig;
 
+import com.google.common.collect.Maps;
 import dev.spanline.sandbox.process.SandboxException;
 import dev.spanline.sandbox.process.Waiting;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 
 /** Gives sides one backlog after another. Each is timed from an idle worker to its last change. */
@@ -24,19 +27,23 @@ final class Rounds {
     this.contenders = contenders;
   }
 
-  List<Cost> run(int warmUps, int measured) {
-    List<List<Cost>> costs = new ArrayList<>();
-    contenders.forEach(contender -> costs.add(new ArrayList<>()));
+  Costs run(int warmUps, int measured) {
+    Map<String, List<Cost>> costs = new HashMap<>();
     for (; round < warmUps + measured; round++) {
-      for (int place = 0; place < contenders.size(); place++) {
-        Contender contender = contenders.get(place);
+      for (Contender contender : contenders) {
         load(contender);
-        costs.get(place).add(time(contender, round < warmUps ? "warm-up" : "measured"));
+        if (round < warmUps) {
+          time(contender, "warm-up");
+        } else {
+          costs
+              .computeIfAbsent(contender.name(), name -> new ArrayList<>())
+              .add(time(contender, "measured"));
+        }
       }
     }
     finish();
     contenders.forEach(contender -> contender.side().close());
-    return costs.stream().map(all -> Cost.median(all.subList(warmUps, all.size()))).toList();
+    return new Costs(Maps.transformValues(costs, Cost::median));
   }
 
   Cost once() {

@@ -2,11 +2,12 @@ package dev.spanline.sandbox.bench.scenario;
 
 import static dev.spanline.sandbox.bench.report.Result.Unit.CPU_MICROS;
 import static dev.spanline.sandbox.bench.report.Result.Unit.PER_SECOND;
+import static dev.spanline.sandbox.bench.rig.Contender.SPANLINE;
 
 import dev.spanline.sandbox.bench.report.Report;
 import dev.spanline.sandbox.bench.report.Result.Rival;
 import dev.spanline.sandbox.bench.rig.Contender;
-import dev.spanline.sandbox.bench.rig.Cost;
+import dev.spanline.sandbox.bench.rig.Costs;
 import dev.spanline.sandbox.bench.rig.Rig;
 import dev.spanline.sandbox.bench.side.BigQuerySide;
 import dev.spanline.sandbox.bench.side.ChangeFeed;
@@ -27,39 +28,43 @@ import java.util.List;
 record BigQueryThroughput(String title, Shape shape, Duration delay, int roundSize)
     implements Benchmark {
   private static final String PLAIN = "JsonStreamWriter sink";
+  private static final String PREPARED = "Sink that sends prepared rows";
   private static final String DISCARDS = "Sink that discards";
 
   @Override
   public void run(Rig rig, Report report) {
-    List<Cost> costs = measure(rig);
+    Costs costs = measure(rig);
     if (delay.isZero()) {
-      Rival plain = Rival.reported(PLAIN, costs.get(1).cpuMicrosEach());
-      Rival floor = Rival.reported(DISCARDS, costs.get(2).cpuMicrosEach());
+      Rival plain = Rival.reported(PLAIN, costs.of(PLAIN).cpuMicrosEach());
+      Rival limit = Rival.reported(PREPARED, costs.of(PREPARED).cpuMicrosEach()).asLimit();
+      Rival floor = Rival.reported(DISCARDS, costs.of(DISCARDS).cpuMicrosEach());
       report.add(
           title,
           CPU_MICROS,
-          costs.get(0).cpuMicrosEach(),
+          costs.of(SPANLINE).cpuMicrosEach(),
           hasGoals() ? plain.must(3) : plain,
+          limit,
           hasGoals() ? floor.aim(0.8) : floor);
     } else {
       report.add(
           title,
           PER_SECOND,
-          costs.get(0).perSecond(),
-          Rival.reported(PLAIN, costs.get(1).perSecond()));
+          costs.of(SPANLINE).perSecond(),
+          Rival.reported(PLAIN, costs.of(PLAIN).perSecond()));
     }
   }
 
-  private List<Cost> measure(Rig rig) {
+  private Costs measure(Rig rig) {
     int size = shape.whole(rig.effort().scaled(roundSize));
     try (ChangeTopics topics = new ChangeTopics(rig, new Workload(shape), Format.AVRO);
         ReadNothingSide source = new ReadNothingSide(rig, topics)) {
       ChangeFeed feed = new ChangeFeed(topics, source::fill);
       BigQuerySide spanline = BigQuerySide.spanline(rig, feed, delay);
       List<Contender> contenders = new ArrayList<>();
-      contenders.add(new Contender("Spanline", spanline, size));
+      contenders.add(new Contender(SPANLINE, spanline, size));
       contenders.add(new Contender(PLAIN, BigQuerySide.plain(rig, delay, spanline), size));
       if (delay.isZero()) {
+        contenders.add(new Contender(PREPARED, BigQuerySide.ofPreparedRows(rig, spanline), size));
         contenders.add(new Contender(DISCARDS, new DiscardingSide(rig, feed), size));
       }
       return rig.measure(contenders);

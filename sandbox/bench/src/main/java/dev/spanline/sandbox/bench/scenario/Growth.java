@@ -3,6 +3,7 @@ package dev.spanline.sandbox.bench.scenario;
 import dev.spanline.sandbox.bench.report.Report;
 import dev.spanline.sandbox.bench.rig.Contender;
 import dev.spanline.sandbox.bench.rig.Cost;
+import dev.spanline.sandbox.bench.rig.Costs;
 import dev.spanline.sandbox.bench.rig.Rig;
 import dev.spanline.sandbox.bench.rig.Side;
 import dev.spanline.sandbox.bench.side.BigQuerySide;
@@ -16,9 +17,10 @@ import dev.spanline.sandbox.bench.side.Target;
 import dev.spanline.sandbox.workload.Shape;
 import dev.spanline.sandbox.workload.Workload;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 
 /**
@@ -29,8 +31,6 @@ import java.util.function.IntFunction;
  * @param usual how many of them is usual
  */
 record Growth(String what, int usual, IntFunction<Size> sizeOf) implements Benchmark {
-  private static final List<String> CONNECTORS = List.of("Source", "BigQuery sink", "Spanner sink");
-
   /** A sink never sees partitions, so a size with several concerns only the source. */
   record Size(Shape shape, int partitions, int changes) {}
 
@@ -38,37 +38,45 @@ record Growth(String what, int usual, IntFunction<Size> sizeOf) implements Bench
   public void run(Rig rig, Report report) {
     int small = rig.effort().scaled(usual);
     measure(rig, small);
-    List<Cost> before = measure(rig, small);
-    List<Cost> after = measure(rig, 10 * small);
+    Costs before = measure(rig, small);
+    Costs after = measure(rig, 10 * small);
     String sizes = String.format(Locale.ROOT, "%,d → %,d %s", small, 10 * small, what);
-    for (int place = 0; place < before.size(); place++) {
-      report.addGrowth(sizes, CONNECTORS.get(place), before.get(place), after.get(place));
-    }
+    before.byName().forEach((name, cost) -> report.addGrowth(sizes, name, cost, after.of(name)));
   }
 
-  private List<Cost> measure(Rig rig, int count) {
+  private Costs measure(Rig rig, int count) {
     Size size = sizeOf.apply(count);
     Workload workload = new Workload(size.shape());
-    List<Cost> costs = new ArrayList<>();
+    Map<String, Cost> costs = new LinkedHashMap<>();
+    BiConsumer<String, Side> measure =
+        (name, side) -> {
+          try (side) {
+            costs.put(
+                name,
+                rig.measureOnce(new Contender(name, side, size.shape().whole(size.changes()))));
+          }
+        };
     try (ChangeTopics topics = new ChangeTopics(rig, workload, Format.AVRO)) {
       SourceSide.Stream stream = new SourceSide.Stream("NEW_ROW", size.partitions());
-      measure(rig, size, new SourceSide(rig, Source.SPANLINE, topics, stream), costs);
+      measure.accept("Source", new SourceSide(rig, Source.SPANLINE, topics, stream));
       if (size.partitions() > 1) {
-        return costs;
+        return new Costs(costs);
       }
       ChangeFeed filled = new ChangeFeed(topics, changes -> {});
-      measure(rig, size, BigQuerySide.spanline(rig, filled, Duration.ZERO), costs);
+      measure.accept("BigQuery sink", BigQuerySide.spanline(rig, filled, Duration.ZERO));
     }
-    Target target = new Target(rig.stack().spanner(), workload, false);
     String emulator = rig.stack().emulator().grpcAddress();
-    measure(rig, size, SpannerSinkSide.spanline(rig, target, emulator), costs);
-    return costs;
-  }
-
-  private static void measure(Rig rig, Size size, Side side, List<Cost> costs) {
-    try (side) {
-      int changes = size.shape().whole(size.changes());
-      costs.add(rig.measureOnce(new Contender(CONNECTORS.get(costs.size()), side, changes)));
+    Target bare = new Target(rig.stack().spanner(), workload, false);
+    measure.accept("Spanner sink", SpannerSinkSide.spanline(rig, bare, emulator));
+    if (size.shape().tables() > 1) {
+      // The emulator's schema updates grow with the square of the tables, so they are told apart.
+      Target ready = new Target(rig.stack().spanner(), workload, false);
+      costs.put(
+          "Emulator alone, creating the shadow tables",
+          new Cost(count, Duration.ZERO, ready.timeSpanlineShadowTables()));
+      measure.accept(
+          "Spanner sink, once they exist", SpannerSinkSide.spanline(rig, ready, emulator));
     }
+    return new Costs(costs);
   }
 }

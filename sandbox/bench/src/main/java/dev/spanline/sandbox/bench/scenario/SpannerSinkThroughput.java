@@ -1,11 +1,12 @@
 package dev.spanline.sandbox.bench.scenario;
 
 import static dev.spanline.sandbox.bench.report.Result.Unit.PER_SECOND;
+import static dev.spanline.sandbox.bench.rig.Contender.SPANLINE;
 
 import dev.spanline.sandbox.bench.report.Report;
 import dev.spanline.sandbox.bench.report.Result.Rival;
 import dev.spanline.sandbox.bench.rig.Contender;
-import dev.spanline.sandbox.bench.rig.Cost;
+import dev.spanline.sandbox.bench.rig.Costs;
 import dev.spanline.sandbox.bench.rig.Rig;
 import dev.spanline.sandbox.bench.side.BatchedLimit;
 import dev.spanline.sandbox.bench.side.SpannerSinkSide;
@@ -34,19 +35,19 @@ record SpannerSinkThroughput(
   @Override
   public void run(Rig rig, Report report) {
     String title = "Spanner sink, shadows " + (separate ? "apart" : "beside the data") + variant;
-    List<Cost> costs = measure(rig);
-    Rival oneByOne = Rival.reported(ONE_BY_ONE, costs.get(1).perSecond());
+    Costs costs = measure(rig);
+    Rival oneByOne = Rival.reported(ONE_BY_ONE, costs.of(ONE_BY_ONE).perSecond());
     List<Rival> rivals = new ArrayList<>(List.of(hasGoals() ? oneByOne.must(15) : oneByOne));
     if (hasGoals()) {
       if (separate) {
-        rivals.add(Rival.reported(BY_KEY, costs.get(3).perSecond()));
+        rivals.add(Rival.reported(BY_KEY, costs.of(BY_KEY).perSecond()));
       }
-      rivals.add(Rival.reported(LIMIT, costs.get(2).perSecond()).aim(1));
+      rivals.add(Rival.reported(LIMIT, costs.of(LIMIT).perSecond()).aim(1));
     }
-    report.add(title, PER_SECOND, costs.get(0).perSecond(), rivals.toArray(Rival[]::new));
+    report.add(title, PER_SECOND, costs.of(SPANLINE).perSecond(), rivals.toArray(Rival[]::new));
   }
 
-  private List<Cost> measure(Rig rig) {
+  private Costs measure(Rig rig) {
     int size = rig.effort().scaled(roundSize);
     try (Resources resources = new Resources()) {
       String address = rig.stack().emulator().grpcAddress();
@@ -55,7 +56,7 @@ record SpannerSinkThroughput(
       }
       List<Contender> contenders = new ArrayList<>();
       contenders.add(
-          new Contender("Spanline", SpannerSinkSide.spanline(rig, target(rig), address), size));
+          new Contender(SPANLINE, SpannerSinkSide.spanline(rig, target(rig), address), size));
       contenders.add(
           new Contender(
               ONE_BY_ONE,

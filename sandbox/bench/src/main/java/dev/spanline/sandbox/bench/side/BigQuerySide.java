@@ -7,6 +7,7 @@ import com.google.cloud.bigquery.TableInfo;
 import dev.spanline.sandbox.baseline.BaselineSink;
 import dev.spanline.sandbox.bench.rig.Rig;
 import dev.spanline.sandbox.bigquery.BigQueryStandIn;
+import dev.spanline.sandbox.process.SandboxException;
 import dev.spanline.sandbox.stack.BigQueryProject;
 import java.time.Duration;
 import java.util.Map;
@@ -24,12 +25,16 @@ public final class BigQuerySide extends SinkSide {
       BigQueryProject.onStandIn(standIn.restPort(), standIn.grpcPort());
   private final ChangeFeed feed;
   private final Tally tally;
-  private final @Nullable BigQuerySide model;
+  private final @Nullable Baseline baseline;
+  private long preparedRows;
 
-  private BigQuerySide(Rig rig, ChangeFeed feed, Duration delay, @Nullable BigQuerySide model) {
+  /** It gets a copy of the table that {@code model} creates, so it runs after that. */
+  private record Baseline(String method, BigQuerySide model) {}
+
+  private BigQuerySide(Rig rig, ChangeFeed feed, Duration delay, @Nullable Baseline baseline) {
     super(rig, feed.topics.backlog);
     this.feed = feed;
-    this.model = model;
+    this.baseline = baseline;
     tally = new Tally(feed.topics.workload, true);
     project.createDataset(DATASET);
     standIn.faults().latency(delay);
@@ -41,22 +46,28 @@ public final class BigQuerySide extends SinkSide {
     return new BigQuerySide(rig, feed, delay, null);
   }
 
-  /** The plain sink. It gets a copy of the table that {@code model} creates, so it runs second. */
   public static BigQuerySide plain(Rig rig, Duration delay, BigQuerySide model) {
-    return new BigQuerySide(rig, model.feed, delay, model);
+    return new BigQuerySide(
+        rig, model.feed, delay, new Baseline(BaselineSink.JSON_STREAM_WRITER, model));
+  }
+
+  /** Its rows are all alike, so they are only counted. */
+  public static BigQuerySide ofPreparedRows(Rig rig, BigQuerySide model) {
+    return new BigQuerySide(
+        rig, model.feed, Duration.ZERO, new Baseline(BaselineSink.PREPARED_ROWS, model));
   }
 
   @Override
   Map<String, String> settings() {
     Map<String, String> settings = feed.topics.settings();
     settings.putAll(project.settings(DATASET));
-    if (model == null) {
+    if (baseline == null) {
       settings.put("connector.class", CONNECTOR);
     } else {
       TableId table = TableId.of(DATASET, feed.topics.workload.tables().get(0) + SUFFIX);
-      TableDefinition definition = model.client().getTable(table).getDefinition();
+      TableDefinition definition = baseline.model().client().getTable(table).getDefinition();
       client().create(TableInfo.of(table, definition));
-      settings.putAll(baseline(BaselineSink.JSON_STREAM_WRITER));
+      settings.putAll(baseline(baseline.method()));
       settings.put("baseline.table", table.getTable());
     }
     return settings;
@@ -70,13 +81,18 @@ public final class BigQuerySide extends SinkSide {
   @Override
   boolean holds(long until) {
     takeRows();
-    return tally.count() >= until;
+    return tally.count() + preparedRows >= until;
   }
 
   @Override
   void checkDestination(long until) {
     takeRows();
-    tally.requireJust(until);
+    if (!sendsPreparedRows()) {
+      tally.requireJust(until);
+    } else if (preparedRows != until) {
+      throw new SandboxException(
+          "Wrong result: %d rows arrived instead of %d.".formatted(preparedRows, until));
+    }
   }
 
   @Override
@@ -89,7 +105,17 @@ public final class BigQuerySide extends SinkSide {
     standIn.takeRows(
         client().getOptions().getProjectId(),
         DATASET,
-        (table, row) -> tally.addChange(table.substring(0, table.length() - SUFFIX.length()), row));
+        (table, row) -> {
+          if (sendsPreparedRows()) {
+            preparedRows++;
+          } else {
+            tally.addChange(table.substring(0, table.length() - SUFFIX.length()), row);
+          }
+        });
+  }
+
+  private boolean sendsPreparedRows() {
+    return baseline != null && baseline.method().equals(BaselineSink.PREPARED_ROWS);
   }
 
   private BigQuery client() {

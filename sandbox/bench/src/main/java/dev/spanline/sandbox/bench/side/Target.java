@@ -7,6 +7,7 @@ import com.google.cloud.spanner.Struct;
 import dev.spanline.sandbox.spanner.SpannerInstance;
 import dev.spanline.sandbox.spanner.TestDatabase;
 import dev.spanline.sandbox.workload.Workload;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -14,6 +15,11 @@ import java.util.Map;
 public final class Target implements AutoCloseable {
   static final String SHADOW_PREFIX = "shadow_";
   static final String LOG_POSITION = "log_position";
+
+  private static final String TEMPLATE_COLUMNS =
+      "timestamp INT64, log_file STRING(MAX), log_position INT64";
+  private static final String SPANLINE_COLUMNS =
+      "spanline_position STRING(MAX), spanline_cleared STRING(MAX), spanline_patches STRING(MAX)";
 
   final Workload workload;
   final TestDatabase data;
@@ -27,11 +33,24 @@ public final class Target implements AutoCloseable {
     shadows = separate ? instance.createDatabase() : data;
   }
 
-  /** In the template's layout; Spanline creates its own. */
+  /** In the template's layout, for the baselines. */
   void createShadowTables() {
-    String ddl =
-        "CREATE TABLE %s (id INT64 NOT NULL, timestamp INT64, log_file STRING(MAX), log_position INT64) PRIMARY KEY (id)";
-    workload.tables().forEach(table -> shadows.ddl(ddl.formatted(SHADOW_PREFIX + table)));
+    createShadowTables(TEMPLATE_COLUMNS);
+  }
+
+  /** In Spanline's layout, and in one schema update: the least that the emulator takes for them. */
+  public Duration timeSpanlineShadowTables() {
+    long start = System.nanoTime();
+    createShadowTables(TEMPLATE_COLUMNS + ", " + SPANLINE_COLUMNS);
+    return Duration.ofNanos(System.nanoTime() - start);
+  }
+
+  private void createShadowTables(String columns) {
+    String ddl = "CREATE TABLE %s (id INT64 NOT NULL, %s) PRIMARY KEY (id)";
+    shadows.ddl(
+        workload.tables().stream()
+            .map(table -> ddl.formatted(SHADOW_PREFIX + table, columns))
+            .toArray(String[]::new));
   }
 
   /** In a map to add to. */

@@ -35,6 +35,19 @@ class ReportTest {
   }
 
   @Test
+  void aSideMarkedAsTheLimitComesBeforeTheOneAimedAt() {
+    report.add(
+        "cost",
+        CPU_MICROS,
+        20,
+        Rival.reported("slow", 30).must(3),
+        Rival.reported("idle", 10).aim(0.8),
+        Rival.reported("only sends", 15).asLimit());
+
+    assertThat(report.markdown()).contains("must 3×: missed, the limit is 2.00×");
+  }
+
+  @Test
   void theChartDrawsRequiredRatiosToScale() {
     report.add("a < b", CPU_MICROS, 10, Rival.reported("slow", 100).must(2));
     report.add("variant", CPU_MICROS, 10, Rival.reported("slow", 100));
