@@ -2,6 +2,7 @@ package dev.spanline.bigquery.row;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.spanline.common.Rfc3339;
 import dev.spanline.common.change.ColumnType;
 import java.math.BigDecimal;
 import java.util.Date;
@@ -30,7 +31,7 @@ final class KeyText {
       }
       Object part = Fields.get(holder, column);
       if (part instanceof String timestamp && isTimestamp(holder, column)) {
-        text.append(Times.parse(timestamp));
+        text.append(Rfc3339.parse(timestamp));
       } else {
         append(text, part);
       }

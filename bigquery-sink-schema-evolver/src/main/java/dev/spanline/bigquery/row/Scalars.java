@@ -18,6 +18,7 @@ import static java.time.temporal.ChronoUnit.NANOS;
 
 import dev.spanline.bigquery.config.Loss;
 import dev.spanline.bigquery.schema.BigQueryType;
+import dev.spanline.common.Rfc3339;
 import dev.spanline.common.change.ColumnType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -98,7 +99,7 @@ final class Scalars {
           integer(DATE, v -> Math.toIntExact(Math.floorDiv(asLong(v), MILLIS_PER_DAY)));
       case Timestamp.LOGICAL_NAME -> EPOCH_MILLIS;
       case ColumnType.ZONED_TIMESTAMP, "io.debezium.time.IsoTimestamp" ->
-          integer(TIMESTAMP, v -> Times.micros(noted(Times.parse((String) v), column)));
+          integer(TIMESTAMP, v -> Times.micros(noted(Rfc3339.parse((String) v), column)));
       case "io.debezium.time.Date" -> integer(DATE, Scalars::asLong);
       case Time.LOGICAL_NAME, "io.debezium.time.Time" -> time(MILLIS, column);
       case "io.debezium.time.MicroTime" -> time(MICROS, column);

@@ -11,6 +11,7 @@ import dev.spanline.bigquery.config.Origin;
 import dev.spanline.bigquery.row.Scalars.Scalar;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.MetadataColumns;
+import dev.spanline.common.Rfc3339;
 import dev.spanline.common.change.ColumnType;
 import dev.spanline.common.change.Envelope;
 import dev.spanline.common.change.SourceInfo;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** The records of Spanline's own source. Not thread-safe. */
 final class SpanlineDialect implements Dialect {
   private static final Scalar TIMESTAMP =
-      Scalars.integer(BigQueryType.TIMESTAMP, text -> Times.micros(Times.parse((String) text)));
+      Scalars.integer(BigQueryType.TIMESTAMP, text -> Times.micros(Rfc3339.parse((String) text)));
 
   /** The template's tables have these columns REQUIRED, so a snapshot row gets empty values. */
   private final List<Metadata> columns =

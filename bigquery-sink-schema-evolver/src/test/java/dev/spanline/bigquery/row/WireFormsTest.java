@@ -5,14 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.CodedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.time.DateTimeException;
-import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.util.function.Supplier;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
-import net.jqwik.api.constraints.LongRange;
 
 /** The hand-written fast paths agree with the libraries that they stand in for. */
 class WireFormsTest {
@@ -44,30 +39,5 @@ class WireFormsTest {
     outer.writeString(field, text);
     outer.flush();
     assertThat(buffer.finish()).isEqualTo(expected.toByteArray());
-  }
-
-  @Property(seed = "2")
-  void timestampsAreReadAsTheJdkReadsThemEvenWhenDamaged(
-      @ForAll @LongRange(min = -62_135_596_800L, max = 253_402_300_799L) long seconds,
-      @ForAll @IntRange(max = 999_999_999) int nanos,
-      @ForAll @IntRange(min = 19, max = 29) int length,
-      @ForAll @IntRange(max = 60) int damagedAt,
-      @ForAll @IntRange(max = 15) int damage) {
-    String full = Instant.ofEpochSecond(seconds).toString().replace("Z", ".%09d".formatted(nanos));
-    StringBuilder text = new StringBuilder(full.substring(0, length) + "Z");
-    if (damagedAt < text.length()) {
-      text.setCharAt(damagedAt, "0123456789-:.TZ ".charAt(damage));
-    }
-
-    assertThat(outcome(() -> Times.parse(text.toString())))
-        .isEqualTo(outcome(() -> OffsetDateTime.parse(text).toInstant()));
-  }
-
-  private static Object outcome(Supplier<Instant> parse) {
-    try {
-      return parse.get();
-    } catch (DateTimeException e) {
-      return "refused";
-    }
   }
 }

@@ -1,6 +1,7 @@
 package dev.spanline.source.publish;
 
 import com.google.protobuf.Value;
+import dev.spanline.common.Rfc3339;
 import dev.spanline.common.change.ColumnType;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -51,7 +52,7 @@ enum Scalar {
       case FLOAT64 -> Double.valueOf(text);
       case NUMERIC -> new BigDecimal(text).setScale(ColumnType.NUMERIC_SCALE);
       case BYTES -> Base64.getDecoder().decode(text);
-      case DATE -> date(LocalDate.parse(withFullYear(text)));
+      case DATE -> date(Rfc3339.parseDate(withFullYear(text)));
       case TIMESTAMP -> isCanonical(text) ? text : Instant.parse(withFullYear(text)).toString();
       case TEXT -> text;
     };

@@ -6,7 +6,6 @@ import com.google.common.util.concurrent.ListenableFuture;
 import com.google.protobuf.Timestamp;
 import com.google.spanner.v1.CreateSessionRequest;
 import com.google.spanner.v1.ExecuteSqlRequest;
-import com.google.spanner.v1.PartialResultSet;
 import com.google.spanner.v1.ReadRequest;
 import com.google.spanner.v1.RequestOptions;
 import com.google.spanner.v1.Session;
@@ -133,8 +132,8 @@ public final class Database implements AutoCloseable {
   }
 
   /** A call that the caller must start. */
-  public ClientCall<ExecuteSqlRequest, PartialResultSet> newQueryCall() {
-    return channel.newCall(SpannerGrpc.getExecuteStreamingSqlMethod(), callOptions);
+  public ClientCall<ExecuteSqlRequest, Unparsed> newQueryCall() {
+    return channel.newCall(Unparsed.STREAMING_SQL, callOptions);
   }
 
   public Rows query(Sql sql, long at) {

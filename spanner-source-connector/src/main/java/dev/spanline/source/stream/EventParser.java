@@ -2,6 +2,7 @@ package dev.spanline.source.stream;
 
 import com.google.protobuf.Value;
 import com.google.spanner.v1.StructType;
+import dev.spanline.common.Rfc3339;
 import dev.spanline.common.change.ColumnType;
 import dev.spanline.source.lineage.Nanos;
 import dev.spanline.source.lineage.StreamPartition.Child;
@@ -127,7 +128,7 @@ final class EventParser {
 
   private long time(String text) {
     if (!text.equals(lastTimeText)) {
-      lastTime = Nanos.parse(text);
+      lastTime = Nanos.of(Rfc3339.parse(text));
       lastTimeText = text;
     }
     return lastTime;

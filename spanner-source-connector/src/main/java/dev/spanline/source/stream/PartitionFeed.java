@@ -2,7 +2,6 @@ package dev.spanline.source.stream;
 
 import com.google.protobuf.Value;
 import com.google.spanner.v1.ExecuteSqlRequest;
-import com.google.spanner.v1.PartialResultSet;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.lineage.Nanos;
 import dev.spanline.source.lineage.StreamPartition;
@@ -10,6 +9,7 @@ import dev.spanline.source.lineage.StreamPartition.Child;
 import dev.spanline.source.spanner.Failures;
 import dev.spanline.source.spanner.RowAssembler;
 import dev.spanline.source.spanner.Sql;
+import dev.spanline.source.spanner.Unparsed;
 import dev.spanline.source.stream.StreamEvent.Children;
 import dev.spanline.source.task.Reading;
 import io.grpc.Status;
@@ -84,7 +84,7 @@ final class PartitionFeed {
   /** The next event, which stays first until it is {@link #remove}d; null if none has come. */
   @Nullable Item peek() {
     while (items.isEmpty() && query != null) {
-      PartialResultSet message = query.take();
+      Unparsed message = query.take();
       if (message == null) {
         checkEnding(query);
         break;
@@ -111,10 +111,10 @@ final class PartitionFeed {
     items.clear();
   }
 
-  private void parse(PartialResultSet message, StreamQuery from) {
-    unassignedBytes += message.getSerializedSize();
+  private void parse(Unparsed message, StreamQuery from) {
+    unassignedBytes += message.size();
     List<StreamEvent> events = new ArrayList<>();
-    for (List<Value> row : assembler.add(message)) {
+    for (List<Value> row : assembler.add(message.parse())) {
       try {
         events.addAll(parser.parse(assembler.metadata().getRowType(), row));
       } catch (DataException e) {

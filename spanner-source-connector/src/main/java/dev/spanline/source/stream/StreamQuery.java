@@ -1,7 +1,7 @@
 package dev.spanline.source.stream;
 
 import com.google.spanner.v1.ExecuteSqlRequest;
-import com.google.spanner.v1.PartialResultSet;
+import dev.spanline.source.spanner.Unparsed;
 import io.grpc.ClientCall;
 import io.grpc.Metadata;
 import io.grpc.Status;
@@ -13,24 +13,23 @@ import org.jspecify.annotations.Nullable;
  * One open query on a partition. It has no thread: the network's threads queue its messages and ask
  * for more while the budget allows, and the task's thread takes them.
  */
-final class StreamQuery extends ClientCall.Listener<PartialResultSet> {
+final class StreamQuery extends ClientCall.Listener<Unparsed> {
   private static final long MAX_QUEUED_BYTES = 1 << 20;
 
   /** What a query may hold whatever the budget says, so that busy ones do not disturb idle ones. */
   private static final long ALLOWANCE_BYTES = 4 << 10;
 
-  private final ClientCall<ExecuteSqlRequest, PartialResultSet> call;
+  private final ClientCall<ExecuteSqlRequest, Unparsed> call;
   private final ByteBudget budget;
   private final Runnable wake;
-  private final Deque<PartialResultSet> queue = new ArrayDeque<>();
+  private final Deque<Unparsed> queue = new ArrayDeque<>();
   private long queuedBytes;
   private boolean paused;
   private boolean shed;
   private @Nullable Status ending;
   private long waitingSince = System.nanoTime();
 
-  StreamQuery(
-      ClientCall<ExecuteSqlRequest, PartialResultSet> call, ByteBudget budget, Runnable wake) {
+  StreamQuery(ClientCall<ExecuteSqlRequest, Unparsed> call, ByteBudget budget, Runnable wake) {
     this.call = call;
     this.budget = budget;
     this.wake = wake;
@@ -44,14 +43,14 @@ final class StreamQuery extends ClientCall.Listener<PartialResultSet> {
   }
 
   @Override
-  public void onMessage(PartialResultSet message) {
+  public void onMessage(Unparsed message) {
     boolean refused;
     boolean more = false;
     synchronized (this) {
       if (ending != null) {
         return;
       }
-      refused = queuedBytes + message.getSerializedSize() > ALLOWANCE_BYTES && budget.refuses(this);
+      refused = queuedBytes + message.size() > ALLOWANCE_BYTES && budget.refuses(this);
       if (refused) {
         shed = true;
         ending = Status.CANCELLED;
@@ -76,10 +75,10 @@ final class StreamQuery extends ClientCall.Listener<PartialResultSet> {
   }
 
   /** The next message. Its bytes stay charged to the budget, for the caller to give back. */
-  synchronized @Nullable PartialResultSet take() {
-    PartialResultSet message = queue.poll();
+  synchronized @Nullable Unparsed take() {
+    Unparsed message = queue.poll();
     if (message != null) {
-      queuedBytes -= message.getSerializedSize();
+      queuedBytes -= message.size();
     }
     return message;
   }
@@ -123,10 +122,10 @@ final class StreamQuery extends ClientCall.Listener<PartialResultSet> {
     call.cancel("The reader is done.", null);
   }
 
-  private boolean enqueue(PartialResultSet message) {
+  private boolean enqueue(Unparsed message) {
     queue.add(message);
-    queuedBytes += message.getSerializedSize();
-    budget.add(message.getSerializedSize());
+    queuedBytes += message.size();
+    budget.add(message.size());
     waitingSince = System.nanoTime();
     paused = queuedBytes > (budget.hasRoom() ? MAX_QUEUED_BYTES : ALLOWANCE_BYTES);
     if (paused) {
