@@ -162,9 +162,7 @@ final class Sink implements AutoCloseable {
   }
 
   private long committed() {
-    return environment.topics().committedBy(name).values().stream()
-        .mapToLong(Long::longValue)
-        .sum();
+    return environment.topics().countCommittedBy(name);
   }
 
   List<DeadLetter> deadLetters() {

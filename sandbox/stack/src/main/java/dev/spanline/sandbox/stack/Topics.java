@@ -102,6 +102,11 @@ public final class Topics implements AutoCloseable {
     }
   }
 
+  /** How many records a sink connector has committed, of topics written without transactions. */
+  public long countCommittedBy(String connector) {
+    return committedBy(connector).values().stream().mapToLong(Long::longValue).sum();
+  }
+
   /** The next offset that a sink connector would read, wherever it has committed one. */
   public Map<TopicPartition, Long> committedBy(String connector) {
     Map<TopicPartition, Long> next = new HashMap<>();

@@ -63,7 +63,7 @@ final class Backlog implements AutoCloseable {
 
   /** How many records a sink connector has committed. */
   long committedBy(String connector) {
-    return topics.committedBy(connector).values().stream().mapToLong(Long::longValue).sum();
+    return topics.countCommittedBy(connector);
   }
 
   /** Adds values to the first topic. One that is lost shows in the check of the results. */
