@@ -17,6 +17,20 @@ class DebeziumEventsTest {
   private static final String POSTGRES =
       "'connector':'postgresql','schema':'public','table':'t','ts_ms':5,'lsn':900";
 
+  private static final String WITH_SCHEMA =
+      """
+        {'schema':{'type':'struct','fields':[{'field':'op','type':'string'},
+         {'field':'source','type':'struct','fields':[{'field':'connector','type':'string'},
+          {'field':'table','type':'string'},{'field':'lsn','type':'int64'}]},
+         {'field':'after','type':'struct','fields':[{'field':'id','type':'int16'},
+          {'field':'text','type':'int64','name':'io.debezium.time.MicroTime'},
+          {'field':'day','type':'int32','name':'org.apache.kafka.connect.data.Date'},
+          {'field':'n','type':'bytes','name':'org.apache.kafka.connect.data.Decimal',
+           'parameters':{'scale':'2'}},
+          {'field':'at','type':'int64','name':'io.debezium.time.Timestamp','optional':true,'default':1}]}]},
+         'payload':{'op':'c','source':{'connector':'postgresql','table':'t','lsn':9},
+          'after':{'id':1,'text':60000000,'day':-1,'n':'MDk=','at':null}}}""";
+
   private final Decoding decoding =
       new Decoding(
           table("t", "*id INT64", "text STRING(MAX)", "day DATE", "n NUMERIC", "at TIMESTAMP"));
@@ -38,21 +52,7 @@ class DebeziumEventsTest {
 
   @Test
   void readsLogicalTypesFromTheSchemaInTheText() {
-    String text =
-        """
-        {'schema':{'type':'struct','fields':[{'field':'op','type':'string'},
-         {'field':'source','type':'struct','fields':[{'field':'connector','type':'string'},
-          {'field':'table','type':'string'},{'field':'lsn','type':'int64'}]},
-         {'field':'after','type':'struct','fields':[{'field':'id','type':'int16'},
-          {'field':'text','type':'int64','name':'io.debezium.time.MicroTime'},
-          {'field':'day','type':'int32','name':'org.apache.kafka.connect.data.Date'},
-          {'field':'n','type':'bytes','name':'org.apache.kafka.connect.data.Decimal',
-           'parameters':{'scale':'2'}},
-          {'field':'at','type':'int64','name':'io.debezium.time.Timestamp','optional':true,'default':1}]}]},
-         'payload':{'op':'c','source':{'connector':'postgresql','table':'t','lsn':9},
-          'after':{'id':1,'text':60000000,'day':-1,'n':'MDk=','at':null}}}""";
-
-    assertThat(decoding.rows(json(text)))
+    assertThat(decoding.rows(json(WITH_SCHEMA)))
         .isEqualTo("UPSERT t id=1 text=00:01:00 day=1969-12-31 n=123.45 at=NULL");
   }
 
@@ -122,6 +122,13 @@ class DebeziumEventsTest {
       })
   void recordsThatChangeNoRowAskForNothing(String record) {
     assertThat(decoding.rows(json(record))).isEmpty();
+  }
+
+  @Test
+  void aDamagedEventDecodesOrIsABadRecord() {
+    decoding.checkDamaged(event("u", MYSQL, "{'id':2}", "{'id':1,'day':1,'n':'12.50'}"), 1);
+    decoding.checkDamaged(event("d", POSTGRES, "{'id':1}", null), 2);
+    decoding.checkDamaged(json(WITH_SCHEMA), 3);
   }
 
   private SourcePosition position(String op, String source) {

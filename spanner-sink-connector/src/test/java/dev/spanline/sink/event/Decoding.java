@@ -1,8 +1,12 @@
 package dev.spanline.sink.event;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.cloud.spanner.Dialect;
+import dev.spanline.common.sink.BadRecordException;
+import dev.spanline.sink.Damage;
 import dev.spanline.sink.catalog.Catalog;
 import dev.spanline.sink.catalog.Column;
 import dev.spanline.sink.catalog.LiveCatalog;
@@ -13,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -74,6 +79,22 @@ final class Decoding implements LiveCatalog {
   /** Such as "UPSERT t id=1 name=a", with "; " between changes. */
   String rows(Object key, Object value) {
     return changes(record(key, value, 0)).stream().map(Decoding::describe).collect(joining("; "));
+  }
+
+  /** However the event is damaged, it decodes or is a bad record; nothing else is thrown. */
+  void checkDamaged(String sound, long seed) {
+    assertThat(rows(sound)).isNotEmpty();
+    Random random = new Random(seed);
+    int refused = 0;
+    for (int tries = 0; tries < 3000; tries++) {
+      String damaged = Damage.to(sound, random);
+      Throwable failure = catchThrowable(() -> rows(damaged));
+      if (failure != null) {
+        assertThat(failure).as(damaged).isInstanceOf(BadRecordException.class).hasNoCause();
+        refused++;
+      }
+    }
+    assertThat(refused).isPositive();
   }
 
   static SinkRecord record(Object key, Object value, long offset) {

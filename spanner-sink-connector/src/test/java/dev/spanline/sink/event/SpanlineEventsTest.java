@@ -42,6 +42,12 @@ class SpanlineEventsTest {
   }
 
   @Test
+  void aDamagedEventDecodesOrIsABadRecord() {
+    decoding.checkDamaged(UPDATE, 1);
+    decoding.checkDamaged(UPDATE.replace("\"u\"", "\"d\""), 2);
+  }
+
+  @Test
   void refusesANewerFormatAndTextThatIsBothNumberAndBase64() {
     assertThatThrownBy(() -> decoding.rows(UPDATE.replace("format\":1", "format\":2")))
         .hasMessageContaining("Upgrade");

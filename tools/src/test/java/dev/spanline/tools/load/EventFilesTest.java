@@ -162,6 +162,22 @@ class EventFilesTest {
     assertThat(reading.events.size() + reading.problems.size()).isGreaterThanOrEqualTo(3);
   }
 
+  @Property(seed = "13", tries = 1000)
+  void aDamagedFileOfAnySpellingIsPublishedOrReported(
+      @ForAll @IntRange(max = 6) int spelling,
+      @ForAll @IntRange(max = 999) int at,
+      @ForAll byte replacement)
+      throws IOException {
+    byte[] content = spellings().toList().get(spelling);
+    content[at % content.length] = replacement;
+
+    Reading reading = read(".jsonl", content);
+
+    assertThat(reading.events.size() == 2 || !reading.problems.isEmpty())
+        .as("both events, or a problem")
+        .isTrue();
+  }
+
   private static String line(int id, String name) {
     return """
         {"source_metadata":{"database":"shop","table":"t","primary_keys":["id"]},\
