@@ -9,16 +9,20 @@ import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.store.ShadowLayout.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** The statements that give a target table the shadow table it needs. */
 final class ShadowDdl {
   private final Catalog shadows;
+  private final Set<String> schemas;
   private final Sql sql;
 
-  ShadowDdl(Catalog shadows) {
+  /** {@code schemas} are known to exist in the shadows' database. */
+  ShadowDdl(Catalog shadows, Set<String> schemas) {
     this.shadows = shadows;
+    this.schemas = schemas;
     this.sql = new Sql(shadows.dialect());
   }
 
@@ -45,9 +49,7 @@ final class ShadowDdl {
             : "CREATE TABLE IF NOT EXISTS %s (%s) PRIMARY KEY (%s)"
                 .formatted(sql.table(name), columns, key);
     String schema = target.schema();
-    boolean schemaKnown =
-        schema.isEmpty() || shadows.tables().stream().anyMatch(one -> one.schema().equals(schema));
-    return schemaKnown
+    return schema.isEmpty() || schemas.contains(schema)
         ? List.of(table)
         : List.of("CREATE SCHEMA IF NOT EXISTS " + sql.quote(schema), table);
   }

@@ -7,6 +7,7 @@ import dev.spanline.sink.apply.Failure;
 import dev.spanline.sink.apply.Submission;
 import dev.spanline.sink.apply.Verdict;
 import dev.spanline.sink.catalog.Catalog;
+import dev.spanline.sink.catalog.InformationSchema;
 import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
@@ -18,7 +19,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,6 +34,7 @@ final class ShadowTables {
   private final Database database;
   private final ShadowSettings settings;
   private final Map<Table, ShadowTable> ready = new HashMap<>();
+  private final Set<String> schemas = new HashSet<>();
   private @Nullable Catalog preparedFor;
   private @Nullable Catalog firstRead;
 
@@ -49,6 +50,7 @@ final class ShadowTables {
 
   void forget() {
     ready.clear();
+    schemas.clear();
     firstRead = null;
   }
 
@@ -96,7 +98,7 @@ final class ShadowTables {
   }
 
   private Catalog readAll(Catalog target) {
-    Catalog shadows = database.schema().toCatalog();
+    Catalog shadows = catalogOf(database.schema());
     if (shadows.dialect() != target.dialect()) {
       throw new ConnectException(
           "The shadow database has another dialect than the target. Use one of the same dialect.");
@@ -104,21 +106,22 @@ final class ShadowTables {
     return shadows;
   }
 
-  /**
-   * Another task may have been at work. A target table that is found shows that its schema exists.
-   */
+  /** Another task may have been at work. */
   private Catalog readAgain(List<Family> families) {
     List<String> names =
-        families.stream()
-            .flatMap(family -> family.tables().stream())
-            .flatMap(table -> Stream.of(nameFor(table), table.name()))
-            .toList();
-    return database.tables(names).toCatalog();
+        families.stream().flatMap(family -> family.tables().stream()).map(this::nameFor).toList();
+    return catalogOf(database.tables(names));
+  }
+
+  private Catalog catalogOf(InformationSchema read) {
+    Catalog catalog = read.toCatalog();
+    catalog.tables().forEach(table -> schemas.add(table.schema()));
+    return catalog;
   }
 
   private List<String> needed(List<Family> families, Catalog shadows) {
     Set<String> statements = new LinkedHashSet<>();
-    ShadowDdl ddl = new ShadowDdl(shadows);
+    ShadowDdl ddl = new ShadowDdl(shadows, schemas);
     for (Family family : families) {
       SourceKind kind = kindOf(family, shadows);
       for (Table table : family.tables()) {
@@ -135,7 +138,7 @@ final class ShadowTables {
   private ShadowTable open(Catalog target, Table table, SourceKind kind, Catalog shadows) {
     ShadowLayout layout = ShadowLayout.of(kind, table);
     String lacking =
-        String.join("; ", new ShadowDdl(shadows).needed(nameFor(table), table, layout));
+        String.join("; ", new ShadowDdl(shadows, schemas).needed(nameFor(table), table, layout));
     Table shadow = shadows.table(nameFor(table));
     boolean extended = shadow != null && layout.missingFrom(shadow).isEmpty();
     if (shadow == null

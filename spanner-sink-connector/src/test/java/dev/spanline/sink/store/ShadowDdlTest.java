@@ -9,6 +9,8 @@ import dev.spanline.sink.catalog.Schemas;
 import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.SourceKind;
 import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -23,11 +25,28 @@ class ShadowDdlTest {
   })
   void keysAreDeclaredAsDdlSpellsThem(Dialect dialect, String reported, String declared) {
     Table target = Schemas.table("t", List.of(Column.of("k", 0, reported)), "k");
-    ShadowDdl ddl = new ShadowDdl(new Catalog(dialect, List.of(), List.of()));
+    ShadowDdl ddl = new ShadowDdl(new Catalog(dialect, List.of(), List.of()), Set.of());
 
     assertThat(ddl.needed("shadow_t", target, ShadowLayout.of(SourceKind.SPANNER, target)))
         .singleElement()
         .asString()
         .contains(declared + ",");
+  }
+
+  @Test
+  void aSchemaIsCreatedOnlyIfItIsNotKnown() {
+    Table target = Schemas.table("s.t", List.of(Column.of("k", 0, "INT64")), "k");
+    ShadowLayout layout = ShadowLayout.of(SourceKind.SPANNER, target);
+    Catalog none = new Catalog(Dialect.GOOGLE_STANDARD_SQL, List.of(), List.of());
+
+    assertThat(new ShadowDdl(none, Set.of("other")).needed("s.shadow_t", target, layout))
+        .hasSize(2)
+        .first()
+        .asString()
+        .startsWith("CREATE SCHEMA");
+    assertThat(new ShadowDdl(none, Set.of("s")).needed("s.shadow_t", target, layout))
+        .singleElement()
+        .asString()
+        .startsWith("CREATE TABLE");
   }
 }
