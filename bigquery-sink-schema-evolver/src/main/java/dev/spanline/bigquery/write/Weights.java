@@ -21,9 +21,8 @@ final class Weights {
 
   /** For a record whose decoded key and value were let go. Its headers stay in both forms. */
   static long ofUndecoded(ConsumerRecord<?, ?> record) {
-    long bytes = RECORD_OVERHEAD;
-    bytes += Math.max(0, record.serializedKeySize());
-    bytes += Math.max(0, record.serializedValueSize());
+    // Not the sizes that it reports, which an interceptor may have left behind.
+    long bytes = RECORD_OVERHEAD + weigh(record.key(), 0) + weigh(record.value(), 0);
     for (Header header : record.headers()) {
       bytes += HEADER_OVERHEAD + 2 * weigh(header.value(), 0);
     }

@@ -5,12 +5,15 @@ import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A worker's own class of record keeps the undecoded bytes, to make dead letters from. That class
  * is no public API, so the sink also works, more slowly, where it is not as expected.
  */
 final class WorkerRecords {
+  private static final Logger LOG = LoggerFactory.getLogger(WorkerRecords.class);
   private static final String RECORD_CLASS = "org.apache.kafka.connect.runtime.InternalSinkRecord";
 
   /** The getters that lead from such a record to the bytes; empty if there are none. */
@@ -44,6 +47,7 @@ final class WorkerRecords {
         return List.of(type.getMethod("originalRecord"));
       }
     } catch (ReflectiveOperationException e) {
+      LOG.warn("This worker's records are not as expected, so the sink needs more CPU and heap.");
       return List.of();
     }
   }

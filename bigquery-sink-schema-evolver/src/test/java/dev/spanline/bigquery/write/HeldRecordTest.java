@@ -59,7 +59,7 @@ class HeldRecordTest {
         0,
         TimestampType.CREATE_TIME,
         -1,
-        size,
+        -1,
         null,
         new byte[size],
         headers,

@@ -29,6 +29,8 @@ class WorkerVersionsIT {
           .contains("io.debezium.connector.spanner.SpannerConnector");
 
       pipelines.carryARow(cluster);
+
+      assertThat(cluster.worker(0).log()).doesNotContain("records are not as expected");
     }
   }
 }
