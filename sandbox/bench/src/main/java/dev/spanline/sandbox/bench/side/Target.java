@@ -4,6 +4,7 @@ import com.google.cloud.spanner.ErrorCode;
 import com.google.cloud.spanner.Key;
 import com.google.cloud.spanner.SpannerException;
 import com.google.cloud.spanner.Struct;
+import dev.spanline.sandbox.process.SandboxException;
 import dev.spanline.sandbox.spanner.SpannerInstance;
 import dev.spanline.sandbox.spanner.TestDatabase;
 import dev.spanline.sandbox.workload.Workload;
@@ -25,6 +26,7 @@ public final class Target implements AutoCloseable {
   final TestDatabase data;
   final TestDatabase shadows;
   final boolean separate;
+  private int preparedColumns;
 
   public Target(SpannerInstance instance, Workload workload, boolean separate) {
     this.workload = workload;
@@ -42,7 +44,9 @@ public final class Target implements AutoCloseable {
   public Duration timeSpanlineShadowTables() {
     long start = System.nanoTime();
     createShadowTables(TEMPLATE_COLUMNS + ", " + SPANLINE_COLUMNS);
-    return Duration.ofNanos(System.nanoTime() - start);
+    Duration taken = Duration.ofNanos(System.nanoTime() - start);
+    preparedColumns = shadowColumns();
+    return taken;
   }
 
   private void createShadowTables(String columns) {
@@ -87,6 +91,13 @@ public final class Target implements AutoCloseable {
       data.query("SELECT * FROM " + table).forEach(row -> tally.addFinalRow(table, row::get));
     }
     tally.requireJust(changes);
+    if (preparedColumns > 0 && shadowColumns() != preparedColumns) {
+      throw new SandboxException("The sink had to alter the shadow tables that were made for it.");
+    }
+  }
+
+  private int shadowColumns() {
+    return shadows.query("SELECT column_name FROM information_schema.columns").size();
   }
 
   @Override
