@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Scenarios on one stack. They share a worker until one fails or needs another heap. */
+/** Scenarios on one stack. They share a worker until one fails or needs another setup. */
 final class Run implements AutoCloseable {
   private final Instant start = Instant.now();
   private final Effort effort;
@@ -36,7 +36,7 @@ final class Run implements AutoCloseable {
     for (Scenario scenario : scenarios) {
       System.err.printf("%s (at %d s)%n", scenario.name(), seconds());
       try {
-        scenario.benchmark().run(rigWith(scenario.heapMegabytes()), report);
+        scenario.benchmark().run(rigWith(scenario.setup()), report);
       } catch (RuntimeException e) {
         if (abandoned) {
           return false;
@@ -63,10 +63,10 @@ final class Run implements AutoCloseable {
     stack.close();
   }
 
-  private Rig rigWith(int heapMegabytes) {
-    if (rig == null || rig.heapMegabytes() != heapMegabytes) {
+  private Rig rigWith(Rig.Setup setup) {
+    if (rig == null || !rig.setup().equals(setup)) {
       closeRig();
-      rig = new Rig(stack, effort, heapMegabytes);
+      rig = new Rig(stack, effort, setup);
     }
     return rig;
   }

@@ -38,16 +38,19 @@ public final class Rig implements AutoCloseable {
 
   private final LocalStack stack;
   private final Effort effort;
-  private final int heapMegabytes;
+  private final Setup setup;
   private final ConnectCluster cluster;
 
-  public Rig(LocalStack stack, Effort effort, int heapMegabytes) {
+  /** What differs between the workers of scenarios. */
+  public record Setup(int heapMegabytes, Duration offsetFlush) {}
+
+  public Rig(LocalStack stack, Effort effort, Setup setup) {
     this.stack = stack;
     this.effort = effort;
-    this.heapMegabytes = heapMegabytes;
+    this.setup = setup;
     List<String> jvm = new ArrayList<>(JVM_OPTIONS);
-    jvm.add("-Xms" + heapMegabytes + "m");
-    jvm.add("-Xmx" + heapMegabytes + "m");
+    jvm.add("-Xms" + setup.heapMegabytes() + "m");
+    jvm.add("-Xmx" + setup.heapMegabytes() + "m");
     jvm.add("-XX:+ExitOnOutOfMemoryError");
     // On a virtual machine, the first use of a page can cost more than the work that is measured.
     jvm.add("-XX:+AlwaysPreTouch");
@@ -56,7 +59,9 @@ public final class Rig implements AutoCloseable {
     }
     cluster =
         stack.startConnect(
-            new WorkerOptions(WorkerOptions.ONE_WORKER.runtime(), 1, SETTINGS, PLUGINS, jvm));
+            new WorkerOptions(WorkerOptions.ONE_WORKER.runtime(), 1, SETTINGS, PLUGINS, jvm)
+                .withSetting(
+                    "offset.flush.interval.ms", Long.toString(setup.offsetFlush().toMillis())));
   }
 
   /** For a connector and its topics. Records carry it, so all names have the same length. */
@@ -72,8 +77,8 @@ public final class Rig implements AutoCloseable {
     return effort;
   }
 
-  public int heapMegabytes() {
-    return heapMegabytes;
+  public Setup setup() {
+    return setup;
   }
 
   public Connector deploy(String name, Map<String, String> settings) {

@@ -5,6 +5,7 @@ import static dev.spanline.sandbox.bench.side.Format.JSON;
 import static dev.spanline.sandbox.workload.Shape.USUAL;
 import static java.time.Duration.ZERO;
 
+import dev.spanline.sandbox.bench.rig.Rig;
 import dev.spanline.sandbox.bench.scenario.Growth.Size;
 import dev.spanline.sandbox.bench.side.Refusals;
 import dev.spanline.sandbox.workload.Shape;
@@ -12,10 +13,14 @@ import java.time.Duration;
 import java.util.List;
 
 /** A benchmark that can be run by its name. */
-public record Scenario(String name, int heapMegabytes, Benchmark benchmark) {
+public record Scenario(String name, Rig.Setup setup, Benchmark benchmark) {
   /** The one scenario that is run only when it is named, for the time that it takes. */
   public static final String LONG = "growth-backlog";
 
+  /** What Kafka's own script gives a worker. */
+  private static final int USUAL_HEAP = 2_048;
+
+  private static final Duration USUAL_FLUSH = Duration.ofSeconds(1);
   private static final String WHOLE_ROWS = "NEW_ROW";
   private static final Shape WIDE = USUAL.withColumns(200);
   private static final Shape ONE_ROW = USUAL.withRowsPerTransaction(1);
@@ -27,7 +32,7 @@ public record Scenario(String name, int heapMegabytes, Benchmark benchmark) {
   public static final List<Scenario> ALL =
       List.of(
           comparison("source", new SourceThroughput("Source", USUAL, JSON, WHOLE_ROWS, 180_000)),
-          comparison("source-latency", SourceLatency::run),
+          comparison("source-latency", (rig, report) -> SourceLatency.run(rig, report, "")),
           comparison(
               "spanner-sink", new SpannerSinkThroughput("", USUAL, false, ZERO, 24_000, 2_500)),
           comparison(
@@ -62,6 +67,10 @@ public record Scenario(String name, int heapMegabytes, Benchmark benchmark) {
           comparison(
               "bigquery-wide",
               new BigQueryThroughput("BigQuery sink, 200 columns", WIDE, ZERO, 15_000)),
+          new Scenario(
+              "source-latency-flush",
+              new Rig.Setup(USUAL_HEAP, Duration.ofSeconds(5)),
+              (rig, report) -> SourceLatency.run(rig, report, ", offsets flushed every 5 s")),
           growth(
               "growth-partitions", new Growth("partitions", 100, n -> new Size(USUAL, n, 100 * n))),
           growth(
@@ -75,12 +84,11 @@ public record Scenario(String name, int heapMegabytes, Benchmark benchmark) {
           growth(
               LONG, new Growth("changes", 500_000, n -> new Size(USUAL.withVersions(50), 1, n))));
 
-  /** With the heap that Kafka's own script gives a worker. */
   private static Scenario comparison(String name, Benchmark benchmark) {
-    return new Scenario(name, 2_048, benchmark);
+    return new Scenario(name, new Rig.Setup(USUAL_HEAP, USUAL_FLUSH), benchmark);
   }
 
   private static Scenario growth(String name, Benchmark benchmark) {
-    return new Scenario(name, 512, benchmark);
+    return new Scenario(name, new Rig.Setup(512, USUAL_FLUSH), benchmark);
   }
 }

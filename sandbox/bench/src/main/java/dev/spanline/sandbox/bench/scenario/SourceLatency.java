@@ -37,6 +37,8 @@ final class SourceLatency {
   private static final int WARM_UP_COMMITS = 100;
   private static final int MEASURED_COMMITS = 800;
   private static final String EMULATOR = "Emulator's own delivery";
+  private static final List<Percentile> PERCENTILES =
+      List.of(new Percentile(50, 1), new Percentile(99, 5));
 
   /** Without the timestamp column, whose fraction the emulator's change records drop. */
   private final Workload workload =
@@ -46,20 +48,21 @@ final class SourceLatency {
   private final Rig rig;
   private final int warmUp;
 
-  private record Delays(double p50, double p99) {}
+  private record Percentile(int rank, double required) {}
 
   private SourceLatency(Rig rig) {
     this.rig = rig;
     warmUp = rig.effort().scaled(WARM_UP_COMMITS);
   }
 
-  static void run(Rig rig, Report report) {
+  /** {@code variant} is how the titles end. Variants have no goals. */
+  static void run(Rig rig, Report report, String variant) {
     try (Resources resources = new Resources()) {
-      new SourceLatency(rig).measure(resources, report);
+      new SourceLatency(rig).measure(resources, report, variant);
     }
   }
 
-  private void measure(Resources resources, Report report) {
+  private void measure(Resources resources, Report report, String variant) {
     TestDatabase database =
         resources
             .add(new SpannerEmulator(PARTITION_LIFE))
@@ -84,22 +87,25 @@ final class SourceLatency {
     write(database, warmUp + rig.effort().scaled(MEASURED_COMMITS));
     catchUp.run();
     System.err.printf("  %d commits, %d partitions%n", commits.size(), direct.partitionsSeen());
-    Delays ours = delays(spanline);
-    Delays theirs = delays(debezium);
-    Delays floor =
+    long[] ours = delays(spanline);
+    long[] theirs = delays(debezium);
+    long[] floor =
         delays(id -> requireNonNull(direct.deliveries().get(commits.get(id))).toEpochMilli());
-    report.add(
-        "Source, commit to Kafka, p50",
-        MILLIS,
-        ours.p50(),
-        Rival.reported(SourceThroughput.DEBEZIUM, theirs.p50()).must(1),
-        Rival.reported(EMULATOR, floor.p50()).aim(1));
-    report.add(
-        "Source, commit to Kafka, p99",
-        MILLIS,
-        ours.p99(),
-        Rival.reported(SourceThroughput.DEBEZIUM, theirs.p99()).must(5),
-        Rival.reported(EMULATOR, floor.p99()).aim(1));
+    for (Percentile percentile : PERCENTILES) {
+      int rank = percentile.rank();
+      Rival rival = Rival.reported(SourceThroughput.DEBEZIUM, at(rank, theirs));
+      Rival least = Rival.reported(EMULATOR, at(rank, floor));
+      report.add(
+          "Source, commit to Kafka, p" + rank + variant,
+          MILLIS,
+          at(rank, ours),
+          variant.isEmpty() ? rival.must(percentile.required()) : rival,
+          variant.isEmpty() ? least.aim(1) : least);
+    }
+  }
+
+  private static double at(int rank, long[] millis) {
+    return Quantiles.percentiles().index(rank).compute(millis);
   }
 
   private void write(TestDatabase database, int count) {
@@ -117,17 +123,14 @@ final class SourceLatency {
     return at;
   }
 
-  private Delays delays(ChangeTopics topics) {
+  private long[] delays(ChangeTopics topics) {
     topics.check(commits.size(), true);
     return delays(topics.arrivalMillis()::get);
   }
 
-  private Delays delays(IntToLongFunction arrivalMillis) {
-    long[] millis =
-        IntStream.range(1 + warmUp, commits.size())
-            .mapToLong(id -> arrivalMillis.applyAsLong(id) - commits.get(id).toEpochMilli())
-            .toArray();
-    return new Delays(
-        Quantiles.median().compute(millis), Quantiles.percentiles().index(99).compute(millis));
+  private long[] delays(IntToLongFunction arrivalMillis) {
+    return IntStream.range(1 + warmUp, commits.size())
+        .mapToLong(id -> arrivalMillis.applyAsLong(id) - commits.get(id).toEpochMilli())
+        .toArray();
   }
 }
