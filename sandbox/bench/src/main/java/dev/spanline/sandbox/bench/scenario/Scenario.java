@@ -32,7 +32,7 @@ public record Scenario(String name, Rig.Setup setup, Benchmark benchmark) {
   public static final List<Scenario> ALL =
       List.of(
           comparison("source", new SourceThroughput("Source", USUAL, JSON, WHOLE_ROWS, 180_000)),
-          comparison("source-latency", (rig, report) -> SourceLatency.run(rig, report, "")),
+          comparison("source-latency", new SourceLatency("")),
           comparison(
               "spanner-sink", new SpannerSinkThroughput("", USUAL, false, ZERO, 24_000, 2_500)),
           comparison(
@@ -70,7 +70,7 @@ public record Scenario(String name, Rig.Setup setup, Benchmark benchmark) {
           new Scenario(
               "source-latency-flush",
               new Rig.Setup(USUAL_HEAP, Duration.ofSeconds(5)),
-              (rig, report) -> SourceLatency.run(rig, report, ", offsets flushed every 5 s")),
+              new SourceLatency(", offsets flushed every 5 s")),
           growth(
               "growth-partitions", new Growth("partitions", 100, n -> new Size(USUAL, n, 100 * n))),
           growth(
