@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.spanner.v1.CommitRequest;
 import com.google.spanner.v1.ExecuteSqlRequest;
+import com.google.spanner.v1.Mutation;
 import com.google.spanner.v1.ReadRequest;
 import com.google.spanner.v1.RequestOptions;
 import io.grpc.Status;
@@ -93,6 +94,30 @@ class RequestsTest {
       assertThat(task.metric("retries-total")).isGreaterThanOrEqualTo(3);
       assertThat(task.deadLetters()).isEmpty();
     }
+  }
+
+  @Test
+  void patchesAreClearedWhereARowHasSomeAndNotWrittenElsewhere() {
+    try (RunningTask task = new RunningTask(settings)) {
+      task.apply(upsert("t", 1, "'id':1"), upsert("t", 1, "'id':2"), upsert("t", 1, "'id':3"));
+      databases
+          .shadows()
+          .dml(
+              "UPDATE shadow_t SET spanline_patches = ';' || spanline_position || ',v' WHERE id < 3",
+              // As the template leaves a row, whose patches then no longer count.
+              "UPDATE shadow_t SET log_position = 2 WHERE id = 2");
+      task.apply(upsert("t", 3, "'id':1"), upsert("t", 3, "'id':2"), upsert("t", 3, "'id':3"));
+    }
+
+    assertThat(databases.shadowRows("SELECT id FROM shadow_t WHERE spanline_patches IS NOT NULL"))
+        .isEmpty();
+    assertThat(proxy.requests(CommitRequest.class))
+        .flatMap(CommitRequest::getMutationsList)
+        .map(Mutation::getInsertOrUpdate)
+        .filteredOn(write -> write.getColumnsList().contains("spanline_patches"))
+        .flatMap(Mutation.Write::getValuesList)
+        .map(row -> row.getValues(0).getStringValue())
+        .containsExactly("1", "2");
   }
 
   @Test

@@ -54,7 +54,8 @@ final class ShadowTable {
     return columns;
   }
 
-  Mutation write(RowKey key, ShadowRow row) {
+  /** {@code storedUnpatched} saves the cell that would only set the patches to NULL again. */
+  Mutation write(RowKey key, ShadowRow row, boolean storedUnpatched) {
     Mutation.WriteBuilder write = Mutation.newInsertOrUpdateBuilder(name);
     for (int place = 0; place < firstTemplateColumn; place++) {
       write.set(columns.get(place)).to(key.value(place));
@@ -77,7 +78,9 @@ final class ShadowTable {
       if (cleared != null) {
         write.set(columns.get(next + 1)).to(ShadowText.of(cleared));
       }
-      write.set(columns.get(next + 2)).to(patches == null ? null : ShadowText.of(patches));
+      if (patches != null || !storedUnpatched) {
+        write.set(columns.get(next + 2)).to(patches == null ? null : ShadowText.of(patches));
+      }
     }
     return write.build();
   }
@@ -100,6 +103,11 @@ final class ShadowTable {
     } catch (IllegalArgumentException | BadRecordException e) {
       throw unreadable();
     }
+  }
+
+  /** Also true of patches that {@link #read} leaves out, because the template has written since. */
+  boolean holdsPatches(StructReader row) {
+    return added(row, 2) != null;
   }
 
   private @Nullable SourcePosition templatePosition(StructReader row) {

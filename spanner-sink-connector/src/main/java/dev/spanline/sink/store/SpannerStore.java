@@ -70,6 +70,7 @@ final class SpannerStore implements Store {
   private final class Open implements Transaction {
     private final TransactionManager manager;
     private final TransactionContext context;
+    private final Set<RowKey> unpatched = new HashSet<>();
 
     Open(TransactionManager manager, TransactionContext context) {
       this.manager = manager;
@@ -83,9 +84,16 @@ final class SpannerStore implements Store {
           keys,
           (table, own) -> {
             ShadowTable shadow = shadowOf.apply(table);
+            unpatched.addAll(own);
             each(
                 read(shadow.name(), keySet(own), shadow.columns(), lock),
-                row -> found.put(key(table, row, 0), shadow.read(row)));
+                row -> {
+                  RowKey key = key(table, row, 0);
+                  found.put(key, shadow.read(row));
+                  if (shadow.holdsPatches(row)) {
+                    unpatched.remove(key);
+                  }
+                });
           });
       return found;
     }
@@ -132,8 +140,10 @@ final class SpannerStore implements Store {
           .forEach(
               (table, keys) -> {
                 ShadowTable shadow = shadowOf.apply(table);
-                keys.forEach(
-                    key -> mutations.add(shadow.write(key, requireNonNull(shadows.get(key)))));
+                for (RowKey key : keys) {
+                  ShadowRow row = requireNonNull(shadows.get(key));
+                  mutations.add(shadow.write(key, row, unpatched.contains(key)));
+                }
               });
       context.buffer(mutations);
       call(manager::commit);
