@@ -6,6 +6,7 @@ import dev.spanline.sandbox.bench.rig.Cost;
 import dev.spanline.sandbox.bench.rig.Costs;
 import dev.spanline.sandbox.bench.rig.Rig;
 import dev.spanline.sandbox.bench.rig.Side;
+import dev.spanline.sandbox.bench.side.BatchedLimit;
 import dev.spanline.sandbox.bench.side.BigQuerySide;
 import dev.spanline.sandbox.bench.side.ChangeFeed;
 import dev.spanline.sandbox.bench.side.ChangeTopics;
@@ -31,6 +32,8 @@ import java.util.function.IntFunction;
  * @param usual how many of them is usual
  */
 record Growth(String what, int usual, IntFunction<Size> sizeOf) implements Benchmark {
+  private static final String BATCHES = "Emulator alone, writing prepared batches";
+
   /** A sink never sees partitions, so a size with several concerns only the source. */
   record Size(Shape shape, int partitions, int changes) {}
 
@@ -69,13 +72,16 @@ record Growth(String what, int usual, IntFunction<Size> sizeOf) implements Bench
     Target bare = new Target(rig.stack().spanner(), workload, false);
     measure.accept("Spanner sink", SpannerSinkSide.spanline(rig, bare, emulator));
     if (size.shape().tables() > 1) {
-      // The emulator's schema updates grow with the square of the tables, so they are told apart.
+      // The emulator itself slows down with the number of tables, so its share is measured.
       Target ready = new Target(rig.stack().spanner(), workload, false);
       costs.put(
           "Emulator alone, creating the shadow tables",
           new Cost(count, Duration.ZERO, ready.timeSpanlineShadowTables()));
       measure.accept(
           "Spanner sink, once they exist", SpannerSinkSide.spanline(rig, ready, emulator));
+      measure.accept(BATCHES, new BatchedLimit(new Target(rig.stack().spanner(), workload, false)));
+      // The worker is idle meanwhile, so its CPU says nothing.
+      costs.computeIfPresent(BATCHES, (name, cost) -> new Cost(count, Duration.ZERO, cost.wall()));
     }
     return new Costs(costs);
   }

@@ -9,7 +9,9 @@ import dev.spanline.sandbox.bench.rig.Side;
 import dev.spanline.sandbox.process.SandboxException;
 import dev.spanline.sandbox.workload.Workload;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The most that the emulator allows a sink: the reads and commits of the shadow protocol, for
@@ -19,15 +21,14 @@ public final class BatchedLimit implements Side {
   private static final int BATCH = 2_000;
 
   private final Target target;
-  private final String table;
   private final List<Batch> batches = new ArrayList<>();
 
-  private record Batch(KeySet keys, List<Mutation> data, List<Mutation> shadows) {}
+  private record Batch(
+      Map<String, KeySet> keysByTable, List<Mutation> data, List<Mutation> shadows) {}
 
-  /** The target has one table, and is closed with this. */
+  /** The target is closed with this. */
   public BatchedLimit(Target target) {
     this.target = target;
-    table = target.workload.tables().get(0);
     target.createShadowTables();
   }
 
@@ -35,15 +36,19 @@ public final class BatchedLimit implements Side {
   public void load(long from, long until) {
     batches.clear();
     for (long first = from; first < until; first += BATCH) {
-      KeySet.Builder keys = KeySet.newBuilder();
+      Map<String, KeySet.Builder> keys = new LinkedHashMap<>();
       List<Mutation> data = new ArrayList<>();
       List<Mutation> shadows = new ArrayList<>();
       for (long change = first; change < Math.min(until, first + BATCH); change++) {
-        keys.addKey(Key.of(target.workload.id(change)));
+        long id = target.workload.id(change);
+        keys.computeIfAbsent(target.workload.tableOf(id), table -> KeySet.newBuilder())
+            .addKey(Key.of(id));
         data.add(Mutations.data(target.workload, change));
         shadows.add(Mutations.shadow(target.workload, change));
       }
-      batches.add(new Batch(keys.build(), data, shadows));
+      Map<String, KeySet> built = new LinkedHashMap<>();
+      keys.forEach((table, own) -> built.put(table, own.build()));
+      batches.add(new Batch(built, data, shadows));
     }
   }
 
@@ -78,7 +83,7 @@ public final class BatchedLimit implements Side {
         .allowNestedTransaction()
         .run(
             transaction -> {
-              requireNone(transaction, Target.SHADOW_PREFIX + table, batch);
+              requireNone(transaction, Target.SHADOW_PREFIX, batch);
               if (target.separate) {
                 applyApart(transaction, batch);
               } else {
@@ -96,17 +101,20 @@ public final class BatchedLimit implements Side {
         .readWriteTransaction()
         .run(
             data -> {
-              requireNone(data, table, batch);
-              requireNone(shadows, Target.SHADOW_PREFIX + table, batch);
+              requireNone(data, "", batch);
+              requireNone(shadows, Target.SHADOW_PREFIX, batch);
               data.buffer(batch.data());
               return null;
             });
   }
 
-  private static void requireNone(TransactionContext transaction, String table, Batch batch) {
-    try (ResultSet rows = transaction.read(table, batch.keys(), List.of(Workload.ID))) {
-      if (rows.next()) {
-        throw new SandboxException("Wrong result: a new row is in " + table + " already.");
+  private static void requireNone(TransactionContext transaction, String prefix, Batch batch) {
+    for (Map.Entry<String, KeySet> keys : batch.keysByTable().entrySet()) {
+      String table = prefix + keys.getKey();
+      try (ResultSet rows = transaction.read(table, keys.getValue(), List.of(Workload.ID))) {
+        if (rows.next()) {
+          throw new SandboxException("Wrong result: a new row is in " + table + " already.");
+        }
       }
     }
   }
