@@ -60,7 +60,7 @@ final class StartedTask implements AutoCloseable {
     releases.push(target::close);
     InstantSource clock = InstantSource.system();
     CatalogCache catalog =
-        new CatalogCache(target::schema, config.schemaRefresh(), clock, metrics::countSchemaChange);
+        new CatalogCache(target, config.schemaRefresh(), clock, metrics::countSchemaChange);
     return new Pipeline.Parts(
         new ChangeDecoder(config, catalog)::decode,
         catalog,

@@ -142,6 +142,44 @@ class RequestsTest {
         .containsOnly(5000, 1);
   }
 
+  @Test
+  void aTablesFirstEventReadsTheWholeSchemaOnlyIfANamedSchemaHasGainedIt() {
+    String table = "CREATE TABLE %s (id INT64) PRIMARY KEY (id)";
+    databases.target().ddl(table.formatted("u"), table.formatted("w"));
+    try (RunningTask task = new RunningTask(settings, "schema.refresh.ms", "3600000")) {
+      task.apply(upsert("t", 1, "'id':1"));
+      long atStart = wholeSchemaReads();
+      task.apply(upsert("u", 2, "'id':2"));
+      assertThat(wholeSchemaReads()).isEqualTo(atStart);
+
+      databases.target().ddl("CREATE SCHEMA DB", table.formatted("DB.W"));
+      task.apply(upsert("w", 3, "'id':3"));
+      assertThat(wholeSchemaReads()).isGreaterThan(atStart);
+    }
+
+    assertThat(databases.rows("SELECT id FROM u")).containsExactly("2");
+    assertThat(databases.rows("SELECT id FROM DB.W")).containsExactly("3");
+    assertThat(databases.rows("SELECT id FROM w")).isEmpty();
+  }
+
+  @Test
+  void aColumnAddedBeforeATablesFirstEventIsWritten() {
+    databases.target().ddl("CREATE TABLE u (id INT64) PRIMARY KEY (id)");
+    try (RunningTask task = new RunningTask(settings, "schema.refresh.ms", "3600000")) {
+      task.apply(upsert("t", 1, "'id':1"));
+      databases.target().ddl("ALTER TABLE u ADD COLUMN v INT64");
+      task.apply(upsert("u", 2, "'id':2,'v':3"));
+    }
+
+    assertThat(databases.rows("SELECT id, v FROM u")).containsExactly("2 3");
+  }
+
+  private long wholeSchemaReads() {
+    return proxy.requests(ExecuteSqlRequest.class).stream()
+        .filter(query -> query.getSql().contains("table_constraints"))
+        .count();
+  }
+
   private static boolean isMarked(RequestOptions options) {
     return options.getPriority() == RequestOptions.Priority.PRIORITY_LOW
         && options.getTransactionTag().equals("migration");

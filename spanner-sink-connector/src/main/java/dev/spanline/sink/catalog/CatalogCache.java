@@ -3,12 +3,13 @@ package dev.spanline.sink.catalog;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.function.Supplier;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the target's catalog, and reads it again when it is old or in doubt. Not thread-safe. */
 public final class CatalogCache implements LiveCatalog {
-  private final Supplier<InformationSchema> source;
+  private final SchemaSource source;
   private final Duration maxAge;
   private final InstantSource clock;
   private final Runnable onChange;
@@ -16,9 +17,10 @@ public final class CatalogCache implements LiveCatalog {
   private @Nullable Catalog catalog;
   private Instant expiry = Instant.MIN;
   private boolean readInThisPoll;
+  private @Nullable Set<String> qualifiedInThisPoll;
 
   public CatalogCache(
-      Supplier<InformationSchema> source, Duration maxAge, InstantSource clock, Runnable onChange) {
+      SchemaSource source, Duration maxAge, InstantSource clock, Runnable onChange) {
     this.source = source;
     this.maxAge = maxAge;
     this.clock = clock;
@@ -28,6 +30,7 @@ public final class CatalogCache implements LiveCatalog {
   /** Call this before decoding the records of a poll. */
   public void beginPoll() {
     readInThisPoll = false;
+    qualifiedInThisPoll = null;
     if (clock.instant().isAfter(expiry)) {
       refreshed();
     }
@@ -53,7 +56,7 @@ public final class CatalogCache implements LiveCatalog {
     if (catalog != null && readInThisPoll) {
       return catalog;
     }
-    InformationSchema read = source.get();
+    InformationSchema read = source.schema();
     readInThisPoll = true;
     expiry = clock.instant().plus(maxAge);
     if (catalog == null || !read.equals(rows)) {
@@ -64,5 +67,18 @@ public final class CatalogCache implements LiveCatalog {
       catalog = read.toCatalog();
     }
     return catalog;
+  }
+
+  @Override
+  public boolean exists(String qualifiedName) {
+    if (readInThisPoll) {
+      return current().table(qualifiedName) != null;
+    }
+    if (qualifiedInThisPoll == null) {
+      Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+      names.addAll(source.qualifiedTables());
+      qualifiedInThisPoll = names;
+    }
+    return qualifiedInThisPoll.contains(qualifiedName);
   }
 }

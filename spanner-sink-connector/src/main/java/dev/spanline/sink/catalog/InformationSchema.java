@@ -129,6 +129,13 @@ public record InformationSchema(
     return new InformationSchema(dialect, tables, columns, keys, Set.of(), Set.of());
   }
 
+  /** The tables outside the default schema, which in most databases are none. */
+  public static Set<String> readQualifiedNames(DatabaseClient client, RpcPriority priority) {
+    Rows rows = new Rows(client.getDialect());
+    String named = " table_schema <> '" + rows.dialect().getDefaultSchema() + "' AND";
+    return query(client.singleUse(), priority, TABLES + named, row -> rows.table(row).table());
+  }
+
   public Catalog toCatalog() {
     return new CatalogBuilder(this).build();
   }

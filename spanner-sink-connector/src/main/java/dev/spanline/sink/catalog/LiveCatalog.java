@@ -10,4 +10,10 @@ public interface LiveCatalog {
    * per poll; its failures pass through.
    */
   Catalog refreshed();
+
+  /**
+   * Whether a table {@code s.t} exists in a named schema, in any case. The answer is as fresh as
+   * {@link #refreshed}, and much cheaper.
+   */
+  boolean exists(String qualifiedName);
 }

@@ -72,6 +72,10 @@ final class Routes {
       return table;
     }
     // The qualified table may be new, and its rows must not go to a namesake meanwhile.
+    table = catalog.current().table(name);
+    if (table != null && !catalog.exists(qualified)) {
+      return table;
+    }
     Catalog fresh = catalog.refreshed();
     table = fresh.table(qualified);
     table = table != null ? table : fresh.table(name);

@@ -12,6 +12,7 @@ import io.grpc.Context;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
@@ -51,6 +52,11 @@ final class Database {
   InformationSchema tables(Collection<String> names) {
     DatabaseClient client = client();
     return within(SCHEMA_READ_LIMIT, () -> InformationSchema.readTables(client, priority, names));
+  }
+
+  Set<String> qualifiedTables() {
+    DatabaseClient client = client();
+    return within(SCHEMA_READ_LIMIT, () -> InformationSchema.readQualifiedNames(client, priority));
   }
 
   void call(Runnable call) {

@@ -18,6 +18,7 @@ import dev.spanline.sink.apply.Submission;
 import dev.spanline.sink.apply.Target;
 import dev.spanline.sink.catalog.Catalog;
 import dev.spanline.sink.catalog.InformationSchema;
+import dev.spanline.sink.catalog.SchemaSource;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -25,7 +26,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /** One task's connection to the target and to the shadow tables. */
-public final class SpannerTarget implements Target, AutoCloseable {
+public final class SpannerTarget implements Target, SchemaSource, AutoCloseable {
   /** The task writes nothing during DDL, and the client would look only every 20 seconds. */
   private static final RetrySettings DDL_POLLING =
       RetrySettings.newBuilder()
@@ -75,6 +76,7 @@ public final class SpannerTarget implements Target, AutoCloseable {
   }
 
   /** The target's schema without shadow tables, which are no destination. Safe beside a write. */
+  @Override
   public InformationSchema schema() {
     InformationSchema all = target.schema();
     if (shadowSettings.database() != null) {
@@ -82,6 +84,11 @@ public final class SpannerTarget implements Target, AutoCloseable {
     }
     Set<String> shadows = all.tableNames().stream().map(shadowSettings::nameFor).collect(toSet());
     return all.without(shadows::contains);
+  }
+
+  @Override
+  public Set<String> qualifiedTables() {
+    return target.qualifiedTables();
   }
 
   @Override

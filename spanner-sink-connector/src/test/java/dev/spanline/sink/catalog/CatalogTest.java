@@ -72,6 +72,8 @@ class CatalogTest {
               database.client(), RpcPriority.HIGH, List.of("MIXED", "s.t", "absent", "it's"));
 
       assertThat(some.tableNames()).containsExactlyInAnyOrder("Mixed", "s.t");
+      assertThat(InformationSchema.readQualifiedNames(database.client(), RpcPriority.HIGH))
+          .containsExactly("s.t");
       assertThat(some.columns()).hasSize(6).isEqualTo(whole.columns());
       assertThat(some.indexColumns())
           .hasSize(4)

@@ -92,6 +92,7 @@ class ChangeDecoderTest {
             .with("mapping.table.overrides", "[{u, later}]")
             .with("mapping.column.overrides", "[{u.k, u.id}]");
     decoding.alter(table("later", "*id INT64", "shard STRING(20)"), WIDE);
+    decoding.refreshed();
     String mapped = event("db1", "t").replace("{", "{\"_metadata_spanner_mutation\":true,");
 
     assertThat(decoding.rows(event("db1", "t"))).isEqualTo("UPSERT later id=1 shard=by-database");

@@ -112,6 +112,11 @@ final class Decoding implements LiveCatalog {
     return known;
   }
 
+  @Override
+  public boolean exists(String qualifiedName) {
+    return qualifiedName.contains(".") && actual.table(qualifiedName) != null;
+  }
+
   private static String describe(RowChange change) {
     return change.operation()
         + " "

@@ -11,6 +11,8 @@ import dev.spanline.sink.apply.Submission;
 import dev.spanline.sink.apply.Verdict;
 import dev.spanline.sink.catalog.Catalog;
 import dev.spanline.sink.catalog.CatalogCache;
+import dev.spanline.sink.catalog.InformationSchema;
+import dev.spanline.sink.catalog.SchemaSource;
 import dev.spanline.sink.catalog.Schemas;
 import dev.spanline.sink.order.Effect;
 import dev.spanline.sink.order.RowChange;
@@ -54,7 +56,17 @@ final class ScriptedPipeline implements AutoCloseable {
     metrics = new SinkMetrics(jmx);
     catalog =
         new CatalogCache(
-            () -> Schemas.oneTable("t", "id", "parent"),
+            new SchemaSource() {
+              @Override
+              public InformationSchema schema() {
+                return Schemas.oneTable("t", "id", "parent");
+              }
+
+              @Override
+              public Set<String> qualifiedTables() {
+                return Set.of();
+              }
+            },
             Duration.ofMinutes(1),
             this::now,
             () -> {});
