@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.RetriableException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
@@ -27,13 +28,22 @@ public final class SpannerShadowSinkTask extends SinkTask {
 
   @Override
   public void put(Collection<SinkRecord> records) {
-    requireNonNull(started).pipeline().put(records);
+    StartedTask task = requireNonNull(started);
+    try {
+      task.pipeline().put(records);
+    } catch (RetriableException e) {
+      task.deadLetters().confirm();
+      throw e;
+    }
+    task.deadLetters().confirm();
   }
 
   @Override
   public Map<TopicPartition, OffsetAndMetadata> preCommit(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
-    return started == null ? Map.of() : started.pipeline().committable(consumed);
+    return started == null || !started.deadLetters().allowCommit()
+        ? Map.of()
+        : started.pipeline().committable(consumed);
   }
 
   @Override

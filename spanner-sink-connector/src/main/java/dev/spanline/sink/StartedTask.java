@@ -24,15 +24,28 @@ final class StartedTask implements AutoCloseable {
   private static final Duration GRACE = Duration.ofSeconds(2);
 
   private final Deque<Runnable> releases = new ArrayDeque<>();
+  private final DeadLetters deadLetters;
   private final Pipeline pipeline;
 
   StartedTask(SinkTaskContext context, Map<String, String> settings) {
     try {
-      pipeline = new Pipeline(context, parts(context, settings));
+      SinkConfig.validate(settings).throwIfFailed();
+      TaskMetrics jmx =
+          new TaskMetrics(
+              "spanner-sink",
+              TaskConfigs.connectorName(settings),
+              TaskConfigs.taskNumber(settings));
+      releases.push(jmx::close);
+      deadLetters = new DeadLetters(context, settings, jmx);
+      pipeline = new Pipeline(context, parts(settings, jmx));
     } catch (RuntimeException e) {
       close();
       throw e;
     }
+  }
+
+  DeadLetters deadLetters() {
+    return deadLetters;
   }
 
   Pipeline pipeline() {
@@ -46,13 +59,10 @@ final class StartedTask implements AutoCloseable {
     }
   }
 
-  private Pipeline.Parts parts(SinkTaskContext context, Map<String, String> settings) {
-    SinkConfig.validate(settings).throwIfFailed();
+  private Pipeline.Parts parts(Map<String, String> settings, TaskMetrics jmx) {
     SinkConfig config = new SinkConfig(settings);
     String connector = TaskConfigs.connectorName(settings);
     int number = TaskConfigs.taskNumber(settings);
-    TaskMetrics jmx = new TaskMetrics("spanner-sink", connector, number);
-    releases.push(jmx::close);
     SinkMetrics metrics = new SinkMetrics(jmx);
     SpannerTarget target =
         new SpannerTarget(
@@ -66,7 +76,7 @@ final class StartedTask implements AutoCloseable {
         catalog,
         target,
         writer("spanline-writer-" + connector + "-" + number),
-        new DeadLetters(context, settings, jmx)::report,
+        deadLetters::report,
         config.limits(),
         metrics,
         clock);

@@ -1,5 +1,6 @@
 package dev.spanline.bigquery.write;
 
+import dev.spanline.common.sink.HeldRecord;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 

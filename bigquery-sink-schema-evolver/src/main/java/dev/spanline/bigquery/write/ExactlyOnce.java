@@ -2,6 +2,7 @@ package dev.spanline.bigquery.write;
 
 import dev.spanline.bigquery.api.BigQuery;
 import dev.spanline.bigquery.schema.TableId;
+import dev.spanline.common.sink.HeldRecord;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

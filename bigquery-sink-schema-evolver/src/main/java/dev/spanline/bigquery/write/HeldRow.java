@@ -1,6 +1,7 @@
 package dev.spanline.bigquery.write;
 
 import dev.spanline.bigquery.row.EncodedRow;
+import dev.spanline.common.sink.HeldRecord;
 
 /** A row that BigQuery has not yet acknowledged. */
 record HeldRow(HeldRecord source, EncodedRow encoded) {

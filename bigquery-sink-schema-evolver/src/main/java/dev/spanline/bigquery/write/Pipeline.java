@@ -9,6 +9,7 @@ import dev.spanline.common.TaskMetrics;
 import dev.spanline.common.config.TaskConfigs;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.common.sink.DeadLetters;
+import dev.spanline.common.sink.HeldRecord;
 import dev.spanline.common.sink.UnsettledOffsets;
 import java.time.Duration;
 import java.util.Collection;
@@ -46,6 +47,7 @@ public final class Pipeline implements AutoCloseable {
   private final Backpressure backpressure;
   private final TopicWatch topics;
   private final Gauges gauges;
+  private final DeadLetters deadLetters;
   private final Services services;
   private @Nullable ConnectException failure;
 
@@ -64,12 +66,13 @@ public final class Pipeline implements AutoCloseable {
     this.backpressure = new Backpressure(context, config.bufferBytes());
     this.topics = new TopicWatch(context::offset);
     this.gauges = new Gauges(metrics);
+    this.deadLetters = new DeadLetters(context, settings, metrics);
     this.services =
         new Services(
             bigQuery,
             new TableKeeper(bigQuery, config, metrics),
             new Background("spanline-bigquery-" + connector + "-" + task),
-            new Rejections(new DeadLetters(context, settings, metrics)),
+            new Rejections(deadLetters),
             context::assignment,
             config.appendTimeout(),
             config.retryTimeout(),
@@ -86,6 +89,7 @@ public final class Pipeline implements AutoCloseable {
           records.forEach(this::take);
           advanceWhile(() -> backpressure.isOverBudget(lanes.values()) && isWorking(), LONGEST_PUT);
           services.rejections().report();
+          deadLetters.confirm();
         });
     if (failure != null) {
       throw failure;
@@ -100,7 +104,7 @@ public final class Pipeline implements AutoCloseable {
       Map<TopicPartition, OffsetAndMetadata> consumed) {
     // An exception from here would only make Connect rewind; the next put stops the task.
     guarded(() -> advanceWhile(this::isWorking, LONGEST_COMMIT));
-    if (!accountsForAllRows) {
+    if (!accountsForAllRows || !deadLetters.allowCommit()) {
       return Map.of();
     }
     context.timeout(WORKING_POLL.toMillis());

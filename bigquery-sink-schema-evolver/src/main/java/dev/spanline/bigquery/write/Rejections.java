@@ -2,6 +2,7 @@ package dev.spanline.bigquery.write;
 
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.common.sink.DeadLetters;
+import dev.spanline.common.sink.HeldRecord;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.stream.Stream;

@@ -3,6 +3,7 @@ package dev.spanline.bigquery.write;
 import dev.spanline.bigquery.api.Queries;
 import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.bigquery.write.Delivery.Verdict;
+import dev.spanline.common.sink.HeldRecord;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;

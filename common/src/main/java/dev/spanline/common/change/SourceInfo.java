@@ -12,6 +12,12 @@ public final class SourceInfo {
   public static final String CONNECTOR_NAME = "spanner";
   public static final int CURRENT_FORMAT = 1;
 
+  /**
+   * Format 1, except that some field is not named as its column is; see {@link
+   * TableSchemas#columnName}. A reader that knows only format 1 would fill the wrong column.
+   */
+  public static final int ADJUSTED_NAMES_FORMAT = 2;
+
   public static final String VERSION = "version";
 
   /** Always {@link #CONNECTOR_NAME}. */

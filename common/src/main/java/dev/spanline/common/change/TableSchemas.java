@@ -21,8 +21,15 @@ public record TableSchemas(Schema key, Schema row, Schema envelope) {
   /** The parameter that holds a key column's place in the key, from 1. */
   public static final String KEY_ORDINAL = "spanline.key";
 
+  /** The parameter that holds a column's own name, where its field had to take another. */
+  public static final String COLUMN_NAME = "spanline.name";
+
   /** A column; {@code keyOrdinal} is its place in the primary key, from 1, or 0 outside it. */
-  public record Column(String name, ColumnType type, int keyOrdinal) {}
+  public record Column(String name, String field, ColumnType type, int keyOrdinal) {
+    public Column(String name, ColumnType type, int keyOrdinal) {
+      this(name, name, type, keyOrdinal);
+    }
+  }
 
   public static TableSchemas of(String topic, List<Column> columns) {
     String namespace = avroNamespace(topic);
@@ -30,20 +37,26 @@ public record TableSchemas(Schema key, Schema row, Schema envelope) {
     columns.stream()
         .filter(column -> column.keyOrdinal() > 0)
         .sorted(comparingInt(Column::keyOrdinal))
-        .forEach(column -> key.field(column.name(), schemaOf(column)));
+        .forEach(column -> key.field(column.field(), schemaOf(column)));
     SchemaBuilder image = SchemaBuilder.struct().name(namespace + ".Value").optional();
-    columns.forEach(column -> image.field(column.name(), schemaOf(column)));
+    columns.forEach(column -> image.field(column.field(), schemaOf(column)));
     Schema row = image.build();
     return new TableSchemas(key.build(), row, Envelope.schema(namespace + ".Envelope", row));
   }
 
-  /** The key columns of a row schema, in key order, so that sinks need not parse record keys. */
+  /** The key fields of a row schema, in key order, so that sinks need not parse record keys. */
   public static List<String> keyColumns(Schema row) {
     return row.fields().stream()
         .filter(field -> keyOrdinal(field) > 0)
         .sorted(comparingInt(TableSchemas::keyOrdinal))
         .map(Field::name)
         .toList();
+  }
+
+  /** The name that the field's column has in Spanner. */
+  public static String columnName(Field field) {
+    Map<String, String> parameters = field.schema().parameters();
+    return parameters == null ? field.name() : parameters.getOrDefault(COLUMN_NAME, field.name());
   }
 
   private static int keyOrdinal(Field field) {
@@ -55,6 +68,9 @@ public record TableSchemas(Schema key, Schema row, Schema envelope) {
     SchemaBuilder schema = column.type().schema();
     if (column.keyOrdinal() > 0) {
       schema.parameter(KEY_ORDINAL, Integer.toString(column.keyOrdinal()));
+    }
+    if (!column.field().equals(column.name())) {
+      schema.parameter(COLUMN_NAME, column.name());
     }
     return schema.build();
   }

@@ -6,7 +6,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /**
  * Finds keys that were meant for the connector and miss. Connect ignores unknown keys, so without
@@ -32,28 +31,14 @@ final class MistypedKeys {
     return known.stream()
         .filter(
             candidate ->
-                family(candidate).equals(family(typed)) || edits(typed, candidate) <= MOST_EDITS)
+                family(candidate).equals(family(typed))
+                    || Spelling.edits(typed, candidate) <= MOST_EDITS)
         .sorted()
-        .min(comparingInt(candidate -> edits(typed, candidate)));
+        .min(comparingInt(candidate -> Spelling.edits(typed, candidate)));
   }
 
   private static String family(String key) {
     int dot = key.indexOf('.');
     return dot < 0 ? key : key.substring(0, dot);
-  }
-
-  /** Levenshtein's distance. */
-  private static int edits(String a, String b) {
-    int[] previous = IntStream.rangeClosed(0, b.length()).toArray();
-    for (int i = 1; i <= a.length(); i++) {
-      int[] current = new int[b.length() + 1];
-      current[0] = i;
-      for (int j = 1; j <= b.length(); j++) {
-        int replace = previous[j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
-        current[j] = Math.min(replace, Math.min(previous[j], current[j - 1]) + 1);
-      }
-      previous = current;
-    }
-    return previous[b.length()];
   }
 }

@@ -2,27 +2,45 @@ package dev.spanline.common.sink;
 
 import dev.spanline.common.TaskMetrics;
 import dev.spanline.common.config.Validation;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.LongAdder;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.jspecify.annotations.Nullable;
 
-/** Sends a bad record to Connect's dead-letter topic, or stops the task if there is none. */
+/**
+ * Sends a bad record to Connect's dead-letter topic, or stops the task if there is none.
+ *
+ * <p>Connect commits a record's offset even if Kafka refuses its dead letter. So a task calls
+ * {@link #confirm} at the end of each {@code put}, and commits nothing unless {@link #allowCommit}.
+ */
 public final class DeadLetters {
   private static final String TOLERANCE = "errors.tolerance";
   private static final String TOPIC = "errors.deadletterqueue.topic.name";
+  private static final String PRODUCER_LIMIT = "producer.override.max.request.size";
 
+  private record Letter(String coordinates, Future<Void> acknowledged) {}
+
+  private final Deque<Letter> unconfirmed = new ArrayDeque<>();
   private final @Nullable ErrantRecordReporter reporter;
+  private final DeadLetterProducer producer;
+  private final String topic;
   private final LongAdder sent;
 
   public DeadLetters(SinkTaskContext context, Map<String, String> settings, TaskMetrics metrics) {
+    this.topic = given(settings, TOPIC);
     // Connect also offers a reporter when errors are only logged, and that one drops the record.
-    boolean kept =
-        "all".equalsIgnoreCase(given(settings, TOLERANCE)) && !given(settings, TOPIC).isEmpty();
+    boolean kept = "all".equalsIgnoreCase(given(settings, TOLERANCE)) && !topic.isEmpty();
     this.reporter = kept ? context.errantRecordReporter() : null;
+    this.producer = new DeadLetterProducer(settings, kept);
     this.sent = metrics.counter("dead-letters-total", "Records sent to the dead-letter topic.");
   }
 
@@ -37,26 +55,76 @@ public final class DeadLetters {
     }
   }
 
-  /**
-   * Call this from {@code put}, so that the exception stops the task. Once it returns the record
-   * counts as settled: Connect commits no offset before the dead letter is acknowledged.
-   */
-  @SuppressWarnings("FutureReturnValueIgnored")
+  /** Call this from {@code put}, so that the exception stops the task. */
   public void report(SinkRecord record, BadRecordException problem) {
-    String message =
-        "The record at offset %d of %s-%d cannot be written. %s"
+    String coordinates =
+        "offset %d of %s-%d"
             .formatted(
                 record.originalKafkaOffset(),
                 record.originalTopic(),
-                record.originalKafkaPartition(),
-                problem.getMessage());
+                record.originalKafkaPartition());
+    String message =
+        "The record at %s cannot be written. %s".formatted(coordinates, problem.getMessage());
     if (reporter == null) {
       throw new DataException(
           "%s To set such records aside and carry on, set %s=all and %s."
               .formatted(message, TOLERANCE, TOPIC));
     }
-    reporter.report(record, new DataException(message));
-    sent.increment();
+    unconfirmed.add(new Letter(coordinates, reporter.report(record, new DataException(message))));
+  }
+
+  /** Waits until Kafka has every reported letter, and throws if it has refused one. */
+  public void confirm() {
+    // A refused letter stays at the head, and so blocks every later commit.
+    for (Letter letter = unconfirmed.peek(); letter != null; letter = unconfirmed.peek()) {
+      await(letter);
+      unconfirmed.remove();
+      sent.increment();
+    }
+    if (producer.hasFailed()) {
+      throw new ConnectException(
+          ("Kafka refused the dead letter of a record that a converter or a transform had rejected,"
+                  + " so the task stops before that record's offset is committed. The worker's log"
+                  + " has Kafka's reason under \"Could not produce message to dead letter queue\"."
+                  + " If the letter is too large, raise %s on the connector and max.message.bytes"
+                  + " on the topic %s. Then restart the task.")
+              .formatted(PRODUCER_LIMIT, topic));
+    }
+  }
+
+  /** Whether every dead letter so far, Connect's own included, is known to be in Kafka. */
+  public boolean allowCommit() {
+    return unconfirmed.isEmpty() && producer.awaitIdle() && !producer.hasFailed();
+  }
+
+  private void await(Letter letter) {
+    try {
+      letter.acknowledged().get();
+    } catch (ExecutionException e) {
+      throw new ConnectException(
+          ("The bad record at %s did not reach the dead-letter topic %s, so the task stops before"
+                  + " its offset is committed. %s Then restart the task.")
+              .formatted(letter.coordinates(), topic, remedy(e.getCause())),
+          e.getCause());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ConnectException("Interrupted while a dead letter was being sent.", e);
+    }
+  }
+
+  private static String remedy(@Nullable Throwable refusal) {
+    if (!(refusal instanceof RecordTooLargeException)) {
+      return "Repair what Kafka reports: " + refusal + ".";
+    }
+    // The producer names the setting that it enforces; the broker names none.
+    String reason = String.valueOf(refusal.getMessage());
+    String limit = "max.message.bytes on that topic";
+    if (reason.contains("max.request.size")) {
+      limit = PRODUCER_LIMIT + " on the connector, and " + limit;
+    } else if (reason.contains("buffer.memory")) {
+      limit = "producer.override.buffer.memory on the connector, and " + limit;
+    }
+    return "With Connect's error headers it is too large: raise " + limit + ".";
   }
 
   private static String given(Map<String, String> settings, String key) {

@@ -1,19 +1,18 @@
-package dev.spanline.bigquery.write;
+package dev.spanline.common.sink;
 
-import dev.spanline.common.sink.UnsettledOffsets;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 
-/** A record that is kept until its rows are written, in case it has to become a dead letter. */
-final class HeldRecord {
+/** A record that is kept until it is written, in case it has to become a dead letter. */
+public final class HeldRecord {
   private final SinkRecord record;
   private final TopicPartition partition;
   private final long weight;
   private boolean rejected;
   private boolean revoked;
 
-  HeldRecord(SinkRecord record) {
+  public HeldRecord(SinkRecord record) {
     ConsumerRecord<?, ?> undecoded = WorkerRecords.undecoded(record);
     this.record = undecoded == null ? record : withoutData(record);
     this.partition = UnsettledOffsets.partitionOf(record);
@@ -21,36 +20,36 @@ final class HeldRecord {
   }
 
   /** Its key and value may be gone. */
-  SinkRecord record() {
+  public SinkRecord record() {
     return record;
   }
 
-  TopicPartition partition() {
+  public TopicPartition partition() {
     return partition;
   }
 
-  long offset() {
+  public long offset() {
     return record.originalKafkaOffset();
   }
 
   /** An estimate of the heap that it keeps in use. */
-  long weight() {
+  public long weight() {
     return weight;
   }
 
-  /** Returns true only the first time, so that two tables do not make two dead letters. */
-  boolean reject() {
+  /** Returns true only the first time, so that a record makes at most one dead letter. */
+  public boolean reject() {
     boolean first = !rejected;
     rejected = true;
     return first;
   }
 
   /** Its partition has left the task, and the next owner will read it again. */
-  void revoke() {
+  public void revoke() {
     revoked = true;
   }
 
-  boolean isRevoked() {
+  public boolean isRevoked() {
     return revoked;
   }
 

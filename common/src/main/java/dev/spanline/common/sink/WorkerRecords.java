@@ -1,4 +1,4 @@
-package dev.spanline.bigquery.write;
+package dev.spanline.common.sink;
 
 import java.lang.reflect.Method;
 import java.util.List;

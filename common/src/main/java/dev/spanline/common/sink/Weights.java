@@ -1,4 +1,4 @@
-package dev.spanline.bigquery.write;
+package dev.spanline.common.sink;
 
 import java.nio.ByteBuffer;
 import java.util.Collection;

@@ -1,4 +1,4 @@
-package dev.spanline.bigquery.write;
+package dev.spanline.common.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
