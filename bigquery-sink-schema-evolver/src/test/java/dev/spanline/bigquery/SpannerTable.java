@@ -20,9 +20,13 @@ final class SpannerTable {
   final Topic topic;
   private final String name;
   private TableSchemas schemas;
+  private boolean adjusted;
   private long changes;
 
-  /** Columns are spelled {@code name TYPE}, with a star in front of those in the key. */
+  /**
+   * Columns are spelled {@code name TYPE}, with a star in front of those in the key. A plus in a
+   * name is a space in the column's, and an underscore in its field's.
+   */
   SpannerTable(String name, String... columns) {
     this.name = name;
     this.topic = new Topic("shop." + name);
@@ -35,8 +39,14 @@ final class SpannerTable {
     for (String column : columns) {
       String[] words = column.replace("*", "").split(" ");
       int ordinal = column.startsWith("*") ? ++keys : 0;
-      all.add(new TableSchemas.Column(words[0], ColumnType.parse(words[1]), ordinal));
+      all.add(
+          new TableSchemas.Column(
+              words[0].replace('+', ' '),
+              words[0].replace('+', '_'),
+              ColumnType.parse(words[1]),
+              ordinal));
     }
+    adjusted = all.stream().anyMatch(column -> !column.name().equals(column.field()));
     schemas = TableSchemas.of(topic.partition.topic(), all);
     return this;
   }
@@ -89,7 +99,9 @@ final class SpannerTable {
         .put(SourceInfo.TABLE, name)
         .put(SourceInfo.TS_MS, commit.toEpochMilli())
         .put(SourceInfo.SNAPSHOT, Boolean.toString(snapshot))
-        .put(SourceInfo.SPANLINE_FORMAT, SourceInfo.CURRENT_FORMAT)
+        .put(
+            SourceInfo.SPANLINE_FORMAT,
+            adjusted ? SourceInfo.ADJUSTED_NAMES_FORMAT : SourceInfo.CURRENT_FORMAT)
         .put(SourceInfo.COMMIT_TIMESTAMP, commit.toString())
         .put(SourceInfo.POSITION, position.toString())
         .put(SourceInfo.TTL_DELETE, false)

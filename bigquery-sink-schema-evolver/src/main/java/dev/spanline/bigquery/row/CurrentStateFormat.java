@@ -20,15 +20,21 @@ final class CurrentStateFormat implements RowFormat {
   private final RowColumns columns;
   private final Dialect dialect;
   private final List<String> key;
+  private final List<String> keyFields;
   private final Set<String> ignored;
   private final int keyField;
 
   CurrentStateFormat(
-      Destination destination, RowColumns columns, Dialect dialect, Set<String> ignored) {
+      Destination destination,
+      RowColumns columns,
+      Dialect dialect,
+      List<String> keyFields,
+      Set<String> ignored) {
     this.destination = destination;
     this.columns = columns;
     this.dialect = dialect;
     this.key = destination.spec().keyColumns();
+    this.keyFields = keyFields;
     this.ignored = ignored;
     this.keyField = columns.add(MetadataColumns.KEY, BigQueryType.STRING, Metadata.Mode.ALWAYS_SET);
   }
@@ -52,7 +58,7 @@ final class CurrentStateFormat implements RowFormat {
       return null;
     }
     Shape shape = columns.write(out, change, column -> delete && !key.contains(column));
-    out.string(keyField, KeyText.of(keyHolder, key));
+    out.string(keyField, KeyText.of(keyHolder, keyFields));
     out.string(FieldCatalog.CHANGE_TYPE, delete ? "DELETE" : "UPSERT");
     out.string(FieldCatalog.CHANGE_SEQUENCE_NUMBER, change.position());
     return new EncodedRow(
@@ -66,8 +72,8 @@ final class CurrentStateFormat implements RowFormat {
   }
 
   private boolean lacksKeyPart(Change change) {
-    for (String column : key) {
-      if (Fields.get(change.image(), column) == null) {
+    for (String field : keyFields) {
+      if (Fields.get(change.image(), field) == null) {
         return true;
       }
     }

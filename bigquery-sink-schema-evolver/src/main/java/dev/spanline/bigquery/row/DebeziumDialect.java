@@ -61,7 +61,7 @@ final class DebeziumDialect implements Dialect {
   }
 
   @Override
-  public List<String> keyColumns(SinkRecord record) {
+  public List<String> keyFields(SinkRecord record) {
     return Fields.names(record.key());
   }
 

@@ -2,6 +2,7 @@ package dev.spanline.bigquery.row;
 
 import dev.spanline.bigquery.config.Origin;
 import java.util.List;
+import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** One producer's way of filling Debezium's envelope. */
@@ -9,7 +10,12 @@ interface Dialect {
   Origin origin(SinkRecord record, Object source);
 
   /** Empty if the record does not tell. */
-  List<String> keyColumns(SinkRecord record);
+  List<String> keyFields(SinkRecord record);
+
+  /** The name that a field of the row has as a column of the source table. */
+  default String columnName(Field field) {
+    return field.name();
+  }
 
   Change read(SinkRecord record, Object source);
 

@@ -130,7 +130,7 @@ public final class RecordEncoder {
   private List<RowFormat> formats(SinkRecord record, Origin origin, @Nullable Dialect dialect) {
     Schema schema =
         record.value() instanceof Struct struct ? struct.schema() : record.valueSchema();
-    List<String> recordKey = debezium.equals(dialect) ? debezium.keyColumns(record) : List.of();
+    List<String> recordKey = debezium.equals(dialect) ? debezium.keyFields(record) : List.of();
     Kind kind = new Kind(origin, dialect, schema, recordKey);
     Route route = latest.get(origin);
     if (route == null || !route.kind().equals(kind)) {
@@ -149,6 +149,6 @@ public final class RecordEncoder {
     return dialect == null
         ? formats.forTopic(kind.origin(), kind.schema())
         : formats.forChanges(
-            dialect, kind.origin(), dialect.keyColumns(record), imageSchema(kind.schema()));
+            dialect, kind.origin(), dialect.keyFields(record), imageSchema(kind.schema()));
   }
 }

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
@@ -37,19 +38,22 @@ final class RowFormats {
   List<RowFormat> forTopic(Origin origin, @Nullable Schema value) {
     Destination table = destination(rules.topic(origin));
     Set<String> ignored = rules.ignoredColumns(origin);
-    RowColumns columns = columns(table, value, ignored, c -> isRequired(value, c), Metadata.KAFKA);
+    RowColumns columns =
+        columns(table, value, Field::name, ignored, c -> isRequired(value, c), Metadata.KAFKA);
     return List.of(new AppendFormat(table, columns, config.exactlyOnce()));
   }
 
   List<RowFormat> forChanges(
-      Dialect dialect, Origin origin, List<String> key, @Nullable Schema image) {
+      Dialect dialect, Origin origin, List<String> keyFields, @Nullable Schema image) {
+    List<String> key = keyFields.stream().map(name -> columnName(dialect, image, name)).toList();
     Set<String> ignored = rules.ignoredColumns(origin);
     List<RowFormat> formats = new ArrayList<>();
     if (config.writesChangelog()) {
       Destination table = destination(rules.changelog(origin, key));
       List<Metadata> metadata = new ArrayList<>(dialect.changelogColumns());
       metadata.addAll(Metadata.KAFKA);
-      RowColumns columns = columns(table, image, ignored, column -> false, metadata);
+      RowColumns columns =
+          columns(table, image, dialect::columnName, ignored, column -> false, metadata);
       formats.add(new AppendFormat(table, columns, config.exactlyOnce()));
     }
     if (config.writesCurrentState()) {
@@ -60,15 +64,27 @@ final class RowFormats {
       }
       Destination table = destination(rules.currentState(origin, key));
       RowColumns columns =
-          columns(table, image, ignored, key::contains, List.of(Metadata.POSITION));
-      formats.add(new CurrentStateFormat(table, columns, dialect, ignored));
+          columns(
+              table,
+              image,
+              dialect::columnName,
+              ignored,
+              key::contains,
+              List.of(Metadata.POSITION));
+      formats.add(new CurrentStateFormat(table, columns, dialect, keyFields, ignored));
     }
     return formats;
+  }
+
+  private static String columnName(Dialect dialect, @Nullable Schema image, String fieldName) {
+    Field field = image == null ? null : image.field(fieldName);
+    return field == null ? fieldName : dialect.columnName(field);
   }
 
   private RowColumns columns(
       Destination table,
       @Nullable Schema image,
+      Function<Field, String> columnName,
       Set<String> ignored,
       Predicate<String> neverNull,
       List<Metadata> metadata) {
@@ -77,7 +93,9 @@ final class RowFormats {
         image == null
             ? new SchemalessEncoder(ignored::contains, catalog, scalars)
             : catalog.allOrNothing(
-                () -> new SchemaEncoder(image, ignored::contains, neverNull, catalog, scalars));
+                () ->
+                    new SchemaEncoder(
+                        image, columnName, ignored::contains, neverNull, catalog, scalars));
     return new RowColumns(
         data, metadata.stream().filter(m -> !ignored.contains(m.name())).toList(), catalog);
   }

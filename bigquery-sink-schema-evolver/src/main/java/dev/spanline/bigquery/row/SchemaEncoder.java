@@ -38,10 +38,12 @@ final class SchemaEncoder implements ImageEncoder {
   private final List<Slot> slots = new ArrayList<>();
 
   /**
+   * @param columnName names the top-level columns
    * @param neverNull the top-level columns that every row has a value for
    */
   SchemaEncoder(
       Schema schema,
+      Function<Field, String> columnName,
       Predicate<String> ignored,
       Predicate<String> neverNull,
       FieldCatalog catalog,
@@ -49,7 +51,7 @@ final class SchemaEncoder implements ImageEncoder {
     this.catalog = catalog;
     this.scalars = scalars;
     boolean hasColumns = schema.type() == Schema.Type.STRUCT;
-    for (Member member : hasColumns ? fieldsOf(schema) : List.of(wrapped(schema))) {
+    for (Member member : hasColumns ? fieldsOf(schema, columnName) : List.of(wrapped(schema))) {
       if (!ignored.test(member.name())) {
         slots.add(slot(member, FieldCatalog.ROOT, "", neverNull.test(member.name()), List.of()));
       }
@@ -115,14 +117,15 @@ final class SchemaEncoder implements ImageEncoder {
     }
     @SuppressWarnings("ReferenceEquality") // Equality of recursive schemas never ends.
     boolean recursive = enclosing.stream().anyMatch(outer -> outer == schema);
-    return recursive ? List.of() : fieldsOf(schema);
+    return recursive ? List.of() : fieldsOf(schema, Field::name);
   }
 
-  private static List<Member> fieldsOf(Schema struct) {
+  private static List<Member> fieldsOf(Schema struct, Function<Field, String> name) {
     List<Member> members = new ArrayList<>();
     for (Field field : struct.fields()) {
       Field reader = FieldReader.keepingNull(field);
-      members.add(new Member(field.name(), field.schema(), value -> ((Struct) value).get(reader)));
+      members.add(
+          new Member(name.apply(field), field.schema(), value -> ((Struct) value).get(reader)));
     }
     return members;
   }

@@ -17,11 +17,12 @@ import dev.spanline.common.change.Envelope;
 import dev.spanline.common.change.SourceInfo;
 import dev.spanline.common.change.TableSchemas;
 import dev.spanline.common.sink.BadRecordException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
+import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -29,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The records of Spanline's own source. Not thread-safe. */
 final class SpanlineDialect implements Dialect {
+  private static final String KEEP_PARAMETERS =
+      "Use a converter that keeps them; Avro converters need connect.meta.data=true.";
   private static final Scalar TIMESTAMP =
       Scalars.integer(BigQueryType.TIMESTAMP, text -> Times.micros(Rfc3339.parse((String) text)));
 
@@ -73,6 +76,7 @@ final class SpanlineDialect implements Dialect {
   private final FieldReader after = new FieldReader(Envelope.AFTER);
   private final FieldReader beforeMissing = new FieldReader(Envelope.BEFORE_MISSING);
   private final FieldReader unchanged = new FieldReader(Envelope.UNCHANGED);
+  private @Nullable Schema lastAdjusted;
 
   @Override
   public Origin origin(SinkRecord record, Object source) {
@@ -82,7 +86,10 @@ final class SpanlineDialect implements Dialect {
               + " told from text and numbers.",
           "Use Avro, or JsonConverter with schemas.enable=true, in both connectors.");
     }
-    if (!Objects.equals(format.get(source), SourceInfo.CURRENT_FORMAT)) {
+    Object version = format.get(source);
+    if (Objects.equals(version, SourceInfo.ADJUSTED_NAMES_FORMAT)) {
+      checkAdjustedNames(rowSchema(record));
+    } else if (!Objects.equals(version, SourceInfo.CURRENT_FORMAT)) {
       throw new BadRecordException(
           "It is a change record in a format that this release does not know.",
           "Upgrade the BigQuery sink.");
@@ -90,14 +97,37 @@ final class SpanlineDialect implements Dialect {
     return new Origin(record.topic(), database.text(source), table.text(source));
   }
 
+  @SuppressWarnings("ReferenceEquality") // Comparing equal schemas costs more than the check.
+  private void checkAdjustedNames(Schema row) {
+    if (row == lastAdjusted) {
+      return;
+    }
+    if (row.fields().stream().allMatch(field -> columnName(field).equals(field.name()))) {
+      throw new BadRecordException(
+          "It is a change record with adjusted field names, whose schema has lost the parameters"
+              + " that hold its columns' own names.",
+          KEEP_PARAMETERS);
+    }
+    lastAdjusted = row;
+  }
+
+  private static Schema rowSchema(SinkRecord record) {
+    return ((Struct) record.value()).schema().field(Envelope.AFTER).schema();
+  }
+
   @Override
-  public List<String> keyColumns(SinkRecord record) {
-    Schema row = ((Struct) record.value()).schema().field(Envelope.AFTER).schema();
-    if (row.fields().stream()
-        .noneMatch(field -> ColumnType.declaredBy(field.schema()).isPresent())) {
+  public String columnName(Field field) {
+    return TableSchemas.columnName(field);
+  }
+
+  @Override
+  public List<String> keyFields(SinkRecord record) {
+    Schema row = rowSchema(record);
+    if (!row.fields().isEmpty()
+        && row.fields().stream().noneMatch(f -> ColumnType.declaredBy(f.schema()).isPresent())) {
       throw new BadRecordException(
           "It is a change record whose schema has lost the parameters that mark its key columns.",
-          "Use a converter that keeps them; Avro converters need connect.meta.data=true.");
+          KEEP_PARAMETERS);
     }
     return TableSchemas.keyColumns(row);
   }
@@ -114,9 +144,28 @@ final class SpanlineDialect implements Dialect {
     }
     Collection<?> absent =
         (delete ? beforeMissing : unchanged).get(value) instanceof Collection<?> names
-            ? names
-            : Set.of();
+            ? columnNames(names, rowSchema(record))
+            : List.of();
     return new Change(record, op, image, absent, source, position.text(source), image);
+  }
+
+  private List<String> columnNames(Collection<?> absentFields, Schema row) {
+    if (absentFields.isEmpty()) {
+      return List.of();
+    }
+    List<String> names = new ArrayList<>(absentFields.size());
+    for (Object name : absentFields) {
+      Field field = row.field(String.valueOf(name));
+      if (field == null) {
+        throw new BadRecordException(
+            "It lists '%s' among the columns that it does not carry, but has no such field, so a NULL in it may stand for a missing value."
+                .formatted(name),
+            "Rename no fields in a converter (scrub.invalid.names) or a transform. For names that"
+                + " Avro forbids, set field.name.adjustment.mode=avro on the source.");
+      }
+      names.add(columnName(field));
+    }
+    return names;
   }
 
   @Override

@@ -113,7 +113,8 @@ public record TableSpec(
 
   private boolean isKeyedLikeSource(Table table, SchemaPlan plan) {
     Set<String> key = primaryKey(table);
-    return key.equals(folded(keyColumns.stream().map(ColumnNames::legal)))
+    return !key.isEmpty()
+        && key.equals(folded(keyColumns.stream().map(ColumnNames::legal)))
         && folded(plan.placed().stream().filter(Column::alwaysSet).map(Column::name))
             .containsAll(key);
   }
