@@ -1,9 +1,11 @@
 package dev.spanline.sink.event;
 
+import dev.spanline.common.change.TableSchemas;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.sink.convert.SourceType;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -121,6 +123,20 @@ final class Fields {
               });
     }
     return cells;
+  }
+
+  /** The columns' own names, by field, where a Spanline source had to name the field otherwise. */
+  Map<String, String> adjustedNames() {
+    Map<String, String> names = new HashMap<>();
+    if (container instanceof Struct struct) {
+      for (Field field : struct.schema().fields()) {
+        String column = TableSchemas.columnName(field);
+        if (!column.equals(field.name())) {
+          names.put(field.name(), column);
+        }
+      }
+    }
+    return names;
   }
 
   static BadRecordException malformed(String field, String problem) {

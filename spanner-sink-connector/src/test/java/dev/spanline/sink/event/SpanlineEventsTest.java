@@ -49,9 +49,23 @@ class SpanlineEventsTest {
 
   @Test
   void refusesANewerFormatAndTextThatIsBothNumberAndBase64() {
-    assertThatThrownBy(() -> decoding.rows(UPDATE.replace("format\":1", "format\":2")))
+    assertThatThrownBy(() -> decoding.rows(UPDATE.replace("format\":1", "format\":3")))
         .hasMessageContaining("Upgrade");
     assertThatThrownBy(() -> decoding.rows(UPDATE.replace("WWgvAA==", "12345678")))
         .hasMessageContaining("both as a number and as base64");
+  }
+
+  @Test
+  void refusesAdjustedNamesWithoutTheSchemaThatUndoesThem() {
+    assertThatThrownBy(() -> decoding.rows(UPDATE.replace("format\":1", "format\":2")))
+        .hasMessageContainingAll("spanline.name", "keep schemas");
+  }
+
+  @Test
+  void refusesAListOfAbsentColumnsThatNamesNoField() {
+    assertThatThrownBy(() -> decoding.rows(UPDATE.replace("[\"note\"]", "[\"my note\"]")))
+        .hasMessageContainingAll("unchanged names my note", "field.name.adjustment.mode");
+    assertThatThrownBy(() -> decoding.rows(UPDATE.replace("[\"n\",", "[\"n n\",")))
+        .hasMessageContaining("before_missing names n n");
   }
 }
