@@ -1,6 +1,9 @@
 package dev.spanline.source;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.spanline.common.change.ColumnType;
+import dev.spanline.common.config.Validation;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.config.SourceMetrics;
 import dev.spanline.source.lineage.Lineage;
@@ -14,14 +17,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Progress records: they carry the offset while no change does, and the low watermark. */
 final class Progress {
+  private static final Logger LOG = LoggerFactory.getLogger(Progress.class);
   private static final String NAME = "name";
   private static final String TASK = "task";
   private static final String LOW_WATERMARK = "low_watermark";
@@ -67,6 +74,38 @@ final class Progress {
     return VALUE.equals(record.valueSchema());
   }
 
+  /** Refuses a transform that is certain to fail on progress records, or to drop them. */
+  static void checkTransforms(SourceConfig config, Validation validation) {
+    config
+        .transforms()
+        .failingOn(fieldsOf(KEY), fieldsOf(VALUE))
+        .ifPresent(
+            alias ->
+                validation.reject(
+                    "transforms." + alias + ".predicate",
+                    "Transform %s would stop the task at its first progress record. %s"
+                        .formatted(alias, explain(config, alias))));
+  }
+
+  /** The worker's own error does not say which record a transform has failed on. */
+  static void warnOfTransforms(SourceConfig config) {
+    for (String alias : config.transforms().unguarded()) {
+      LOG.warn(
+          "Transform {} also gets progress records, and stops the task if it fails on one. {}",
+          alias,
+          explain(config, alias));
+    }
+  }
+
+  private static String explain(SourceConfig config, String alias) {
+    return "Those records go to topic %s, carry the connector's offsets and have no table's fields. Keep the transform away from them with predicates=progress, predicates.progress.type=org.apache.kafka.connect.transforms.predicates.TopicNameMatches, predicates.progress.pattern=__spanline-progress.*, transforms.%s.predicate=progress and transforms.%s.negate=true."
+        .formatted(config.progressTopic(), alias, alias);
+  }
+
+  private static Set<String> fieldsOf(Schema struct) {
+    return struct.fields().stream().map(Field::name).collect(toSet());
+  }
+
   /** Only a stored watermark is announced: the records before it are certain to be in Kafka. */
   void observe(StoredOffsets stored, Lineage lineage) {
     stored.watermark(task, lineage).ifPresent(time -> watermark = OptionalLong.of(time));
@@ -110,19 +149,16 @@ final class Progress {
   private void measure(Lineage lineage) {
     long partitions = 0;
     long waiting = 0;
-    long oldest = Nanos.NEVER;
-    long end = reading.config().end();
+
     for (Work work : lineage.owned()) {
       if (work instanceof StreamPartition partition) {
         partitions++;
         waiting += partition.awaiting().isEmpty() ? 0 : 1;
-        oldest = work.time() > end ? oldest : Math.min(oldest, work.time());
       }
     }
     metrics.partitionsLive.set(partitions);
     metrics.partitionsWaiting.set(waiting);
     metrics.snapshotRanges.set(lineage.owned().size() - partitions);
-    metrics.slowestMillis.set(oldest / Nanos.PER_MILLI);
   }
 
   private Struct key() {

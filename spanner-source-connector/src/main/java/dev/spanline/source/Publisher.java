@@ -20,9 +20,12 @@ final class Publisher implements AutoCloseable {
   private final StreamReaders stream;
   private final SnapshotReaders snapshot;
   private final Progress progress;
+  private final StallWatch stalls;
   private @Nullable Lineage lineage;
+  private List<Work> running = List.of();
 
-  Publisher(Reading reading, Assignment assignment, OffsetWatcher offsets) {
+  Publisher(Reading reading, Assignment assignment, OffsetWatcher offsets, StallWatch stalls) {
+    this.stalls = stalls;
     this.reading = reading;
     this.offsets = offsets;
     this.coordinator = new Coordinator(assignment);
@@ -39,6 +42,7 @@ final class Publisher implements AutoCloseable {
     }
     Lineage current = lineage;
     if (current == null) {
+      stalls.awaitingOffsets();
       return List.of();
     }
     if (current.hasChanged()) {
@@ -49,6 +53,7 @@ final class Publisher implements AutoCloseable {
     if (current.hasChanged()) {
       reading.wake().run();
     }
+    stalls.reading(current.owned(), running);
     progress.reportIfDue(current);
     return reading.outbox().take();
   }
@@ -72,6 +77,7 @@ final class Publisher implements AutoCloseable {
   }
 
   private void assign(Lineage current, List<Work> runnable) {
+    running = runnable;
     stream.assign(current, runnable);
     snapshot.assign(current, runnable);
   }

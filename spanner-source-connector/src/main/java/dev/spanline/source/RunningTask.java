@@ -17,6 +17,7 @@ import dev.spanline.source.spanner.Failures;
 import dev.spanline.source.spanner.Versions;
 import dev.spanline.source.task.Reading;
 import dev.spanline.source.task.Threads;
+import dev.spanline.source.task.TopicGuard;
 import io.grpc.StatusRuntimeException;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,7 @@ final class RunningTask implements AutoCloseable {
   private final int tasks;
   private final SourceMetrics metrics;
   private final Database database;
+  private final StallWatch stalls;
   private final Semaphore wakeups = new Semaphore(0);
   private final ExecutorService background = Threads.pool("source", 1);
   private final Future<Publisher> connecting;
@@ -47,12 +49,17 @@ final class RunningTask implements AutoCloseable {
     this.config = new SourceConfig(settings);
     this.task = TaskConfigs.taskNumber(settings);
     this.tasks = TaskConfigs.taskCount(settings);
-    this.metrics = new SourceMetrics(TaskConfigs.connectorName(settings), task);
+    this.metrics =
+        new SourceMetrics(TaskConfigs.connectorName(settings), task, config.heartbeatInterval());
     try {
       this.database = new Database(config.spanner(), metrics.retries::increment);
     } catch (RuntimeException e) {
       metrics.close();
       throw e;
+    }
+    this.stalls = new StallWatch(config, database.address(), metrics, System::nanoTime);
+    if (task == 0) {
+      Progress.warnOfTransforms(config);
     }
     this.connecting = background.submit(() -> connect(offsets));
   }
@@ -96,21 +103,34 @@ final class RunningTask implements AutoCloseable {
       if (publisher == null && connecting.isDone()) {
         publisher = Threads.outcome(connecting);
       }
-      return publisher == null ? List.of() : publisher.collect();
+      if (publisher == null) {
+        stalls.connecting();
+        return List.of();
+      }
+      return publisher.collect();
     } catch (StatusRuntimeException e) {
       throw new ConnectException(
           "The information schema of %s cannot be read (%s). Check that the database exists and that the connector may read it."
-              .formatted(config.spanner().database().getName(), Failures.describe(e.getStatus())));
+              .formatted(database.address(), Failures.describe(e.getStatus())));
     }
   }
 
   private Publisher connect(OffsetStorageReader offsets) {
     Catalog catalog = new Catalog(database, config.changeStream());
-    StreamChecks.streamProblem(catalog, config.changeStream())
+    StreamChecks.streamProblem(catalog)
         .ifPresent(
             problem -> {
               throw new ConnectException(problem);
             });
+    List<String> watched = catalog.watchedTables();
+    TopicGuard topics = new TopicGuard(config, catalog);
+    topics.check(watched);
+    if (task == 0) {
+      FilterChecks filters = new FilterChecks(config, null);
+      filters.run(catalog, watched);
+      filters.checkEntries(
+          SourceConfig.REQUEST_TABLES, watched.stream().filter(config.tables()::accepts).toList());
+    }
     Outbox outbox = new Outbox(task);
     Reading reading =
         new Reading(
@@ -118,14 +138,15 @@ final class RunningTask implements AutoCloseable {
             database,
             catalog,
             new Versions(catalog),
-            new Shapes(config.topicPrefix(), config.columns()),
+            new Shapes(config),
+            topics,
             outbox,
-            new ChangeRecords(config, outbox),
+            new ChangeRecords(config, catalog.stream(), outbox),
             metrics,
             this::wake);
     Assignment assignment = assignment(catalog);
     return new Publisher(
-        reading, assignment, new OffsetWatcher(offsets, assignment, reading, background));
+        reading, assignment, new OffsetWatcher(offsets, assignment, reading, background), stalls);
   }
 
   private Assignment assignment(Catalog catalog) {
@@ -136,8 +157,7 @@ final class RunningTask implements AutoCloseable {
             ? catalog.watchedTables().stream().filter(config.tables()::accepts).toList()
             : List.of();
     NameFilter request = NameFilter.of(config.requestedTables(), List.of());
-    String stream =
-        config.spanner().database().getName() + "/changeStreams/" + config.changeStream();
+    String stream = config.spanner().database().getName() + "/changeStreams/" + catalog.stream();
     return new Assignment(
         task,
         new Terms(stream, tasks, config.snapshotRequest()),

@@ -33,16 +33,17 @@ final class SourceValidation {
         && validation.given("exactly.once.support").equalsIgnoreCase("required")) {
       validation.reject(
           DATA_BOOST,
-          "A read through Data Boost cannot be resumed at a row, so a crash can repeat snapshot rows. Turn this off, or set exactly.once.support=requested.");
+          "A read through Data Boost cannot be resumed at a row, so a crash can repeat snapshot rows. Turn snapshot.data.boost off, or set exactly.once.support=requested.");
     }
     if (parses) {
       SourceConfig config = new SourceConfig(settings);
       if (config.end() < config.start().orElse(0)) {
-        validation.reject(END, "It must not be before " + START + ".");
+        validation.reject(END, END + " must not be before " + START + ".");
       }
       if (config.stallTimeout().compareTo(config.heartbeatInterval().multipliedBy(2)) < 0) {
         validation.reject(
-            STALL_TIMEOUT, "It must be at least twice " + SourceConfig.HEARTBEAT_INTERVAL + ".");
+            STALL_TIMEOUT,
+            STALL_TIMEOUT + " must be at least twice " + SourceConfig.HEARTBEAT_INTERVAL + ".");
       }
     }
     return validation;
@@ -53,6 +54,9 @@ final class SourceValidation {
     Validation validation = ofSettings(settings);
     validation.rejectMistypedKeys();
     boolean parses = new Validation(SourceConfig.definition(), settings).passed();
+    if (parses) {
+      Progress.checkTransforms(new SourceConfig(settings), validation);
+    }
     DatabaseCheck.run(
         validation,
         check -> {

@@ -118,6 +118,25 @@ class EmulatorTest {
   }
 
   @Test
+  void publishesATableWithNoKeyColumns() {
+    try (TestDatabase db =
+            SpannerEmulator.shared()
+                .createDatabase("CREATE TABLE one (a INT64, b INT64) PRIMARY KEY ()", STREAM);
+        TestWorker worker = new TestWorker(db.settings(), "snapshot.mode", "initial")) {
+      db.dml("INSERT INTO one (a, b) VALUES (1, 2)");
+      worker.start().crashAfter(1);
+      worker.start();
+      db.write(Mutation.newUpdateBuilder("one").set("a").to(3).build());
+      db.dml("DELETE FROM one WHERE true");
+
+      assertThat(worker.changesThrough(db.dml("INSERT INTO one (a) VALUES (4)")))
+          .map(TestWorker::brief)
+          .containsExactly(
+              "r one {a=1, b=2}", "u one {a=3, b=2}", "d one {a=3, b=2}", "c one {a=4, b=null}");
+    }
+  }
+
+  @Test
   void failsWhenTheStreamWasDroppedAndMadeAgain() {
     try (TestDatabase db =
             SpannerEmulator.shared()

@@ -3,16 +3,29 @@ package dev.spanline.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.Resources;
 import dev.spanline.common.change.Position;
 import dev.spanline.sandbox.spanner.scripted.Transaction;
+import dev.spanline.sandbox.spanner.scripted.Write;
+import java.io.IOException;
+import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.json.JsonConverter;
+import org.apache.kafka.connect.source.SourceRecord;
 import org.junit.jupiter.api.Test;
 
 /** Pins what goes into topics. Fields may be added; none of these may change. */
 class RecordFormatTest extends ScriptedTest {
+  private static final String VARYING =
+      "version|ts_ms|db|sequence|\\w+_id|low_watermark|\\w+_timestamp|partition_token|position";
+
   @Test
   void changeRecordFormat1() {
     create(TABLE, STREAM);
@@ -28,10 +41,7 @@ class RecordFormatTest extends ScriptedTest {
     assertThat(source.get("instance_id")).isEqualTo(db.id().getInstanceId().getInstance());
     assertThat(source.get("project_id")).isEqualTo(db.id().getInstanceId().getProject());
     assertThat(change.schema().name()).isEqualTo("db.t.Envelope");
-    assertThat(
-            json(
-                change,
-                "version|ts_ms|db|sequence|\\w+_id|low_watermark|\\w+_timestamp|partition_token|position"))
+    assertThat(json(change, VARYING))
         .isEqualTo(
             """
             {"before":{"id":1,"a":"x","b":null},"after":{"id":1,"a":"z","b":null},\
@@ -65,6 +75,58 @@ class RecordFormatTest extends ScriptedTest {
     assertThat(worker.metric(0, "watermark-ms")).isEqualTo(end.toEpochMilli());
     assertThat(worker.metric(0, "changes-total")).isOne();
     assertThat(worker.metric(0, "lag-ms")).isZero();
+  }
+
+  /**
+   * The sample was written by the first release. Never change it: registries hold these schemas.
+   */
+  @Test
+  void keysSchemasAndValuesOfEveryKindOfRecord() throws IOException, InterruptedException {
+    create(
+        "CREATE TABLE t (id INT64, s STRING(9), b BOOL, f FLOAT32, d FLOAT64, n NUMERIC, y BYTES(9), j JSON, day DATE, at TIMESTAMP, list ARRAY<INT64>) PRIMARY KEY (s, id)",
+        STREAM);
+
+    db.write(
+        Write.insert("t")
+            .set("id", 1)
+            .set("s", "é")
+            .set("b", true)
+            .set("f", 0.5f)
+            .set("d", 2.5)
+            .set("n", new BigDecimal("-1.5"))
+            .set("y", new byte[] {0, 1})
+            .set("j", "{\"a\":1}")
+            .set("day", LocalDate.of(2026, 1, 31))
+            .set("at", Instant.parse("2026-01-31T12:00:00.000000001Z"))
+            .set("list", Arrays.asList(1, null)));
+    TestWorker worker = worker("snapshot.mode", "initial", "start.timestamp", db.now().toString());
+    db.write(Write.update("t").set("id", 1).set("s", "é").set("b", false));
+    db.write(Write.delete("t").set("id", 1).set("s", "é"));
+    drain(worker);
+    List<SourceRecord> progress = List.of();
+    while (progress.isEmpty()) {
+      progress = worker.task(0).poll();
+    }
+
+    List<String> lines = new ArrayList<>();
+    for (SourceRecord record : List.of(worker.records().get(0), progress.get(0))) {
+      lines.add(schemaJson(record.keySchema()));
+      lines.add(schemaJson(record.valueSchema()));
+    }
+    for (SourceRecord record : worker.records()) {
+      String value = record.value() instanceof Struct change ? json(change, VARYING) : "null";
+      lines.add(record.topic() + " " + json((Struct) record.key(), "none") + " " + value);
+    }
+    assertThat(lines)
+        .containsExactlyElementsOf(
+            Resources.readLines(Resources.getResource("records-format-1.txt"), UTF_8));
+  }
+
+  private static String schemaJson(Schema schema) {
+    try (JsonConverter converter = new JsonConverter()) {
+      converter.configure(Map.of(), false);
+      return converter.asJsonSchema(schema).toString();
+    }
   }
 
   /** With the values of the fields that differ from run to run blanked out. */

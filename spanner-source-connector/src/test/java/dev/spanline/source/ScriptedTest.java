@@ -1,5 +1,6 @@
 package dev.spanline.source;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.spanner.Dialect;
@@ -13,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.connect.data.Struct;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -59,6 +61,14 @@ abstract class ScriptedTest {
     TestWorker worker = new TestWorker(db.settings(), "start.timestamp", created.toString());
     workers.add(worker);
     return worker.start(settings);
+  }
+
+  /** What validation finds, by key. */
+  Map<String, String> problems(String... settings) {
+    return new SpannerChangeStreamConnector()
+        .validate(TestWorker.settings(db.settings(), settings)).configValues().stream()
+            .filter(value -> !value.errorMessages().isEmpty())
+            .collect(toMap(ConfigValue::name, value -> String.join(" ", value.errorMessages())));
   }
 
   /** Everything that has been written so far, once the worker has published it. */

@@ -133,6 +133,18 @@ class SnapshotTest extends ScriptedTest {
   }
 
   @Test
+  void aRequestReplacesWhatIsLeftOfTheTablesEarlierSnapshot() {
+    createFilled(TABLE);
+    TestWorker worker = snapshotting();
+    worker.crashAfter(700);
+
+    List<Struct> rows = drain(worker.start("snapshot.request.tables", "t"));
+
+    assertEveryRowOnce(rows.subList(700, rows.size()));
+    assertEachKeyInOrder(rows);
+  }
+
+  @Test
   void aTableDroppedDuringTheSnapshotDoesNotHoldUpTheStream() {
     createFilled(TABLE);
     TestWorker worker = snapshotting();

@@ -1,12 +1,14 @@
 package dev.spanline.source;
 
-import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.spanline.sandbox.spanner.scripted.Call;
+import dev.spanline.sandbox.spanner.scripted.Fault;
+import io.grpc.Status;
 import java.time.Duration;
-import java.util.Map;
-import org.apache.kafka.common.config.ConfigValue;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,10 +95,78 @@ class ValidationTest extends ScriptedTest {
         .hasMessageContaining("errors.tolerance");
   }
 
-  private Map<String, String> problems(String... settings) {
-    return new SpannerChangeStreamConnector()
-        .validate(TestWorker.settings(db.settings(), settings)).configValues().stream()
-            .filter(value -> !value.errorMessages().isEmpty())
-            .collect(toMap(ConfigValue::name, value -> String.join(" ", value.errorMessages())));
+  @ParameterizedTest
+  @CsvSource({
+    "end.timestamp, 2001-01-01T00:00:00Z",
+    "query.stall.timeout.ms, 200",
+    "start.timestamp, 9999-01-01T00:00:00Z",
+    "start.timestamp, 2001-01-01T00:00:00Z",
+    "spanner.change.stream, chnages",
+    "spanner.change.stream, placed",
+    "snapshot.request.tables, missing"
+  })
+  void aMessageSaysWhichKeyItIsAboutAsTheWorkersAnswerToAPostDoesNot(String key, String value) {
+    assertThat(
+            problems(
+                    "heartbeat.interval.ms",
+                    "150",
+                    "start.timestamp",
+                    db.now().toString(),
+                    key,
+                    value)
+                .get(key))
+        .contains(key);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "OUT_OF_RANGE, start_timestamp is too far in the past, spanner.change.stream",
+    "INVALID_ARGUMENT, heartbeat_milliseconds is too low, heartbeat.interval.ms"
+  })
+  void aRefusedStreamQueryIsReportedOnTheKeyThatCausedIt(
+      Status.Code code, String text, String key) {
+    db.inject(Fault.fail(code.toStatus().withDescription(text)).on(Call.Kind.INITIAL));
+
+    assertThat(problems())
+        .containsOnlyKeys(key)
+        .extractingByKey(key)
+        .asString()
+        .doesNotContain("database role");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "ExtractField$Value, field, after",
+    "ExtractField$Key, field, id",
+    "ValueToKey, fields, op"
+  })
+  void aTransformThatWouldFailOnProgressRecordsNeedsAPredicate(
+      String type, String option, String field) {
+    List<String> settings =
+        new ArrayList<>(
+            List.of(
+                "transforms",
+                "x",
+                "transforms.x.type",
+                "org.apache.kafka.connect.transforms." + type,
+                "transforms.x." + option,
+                field));
+    assertThat(problems(settings.toArray(String[]::new)).get("transforms.x.predicate"))
+        .contains("progress record", "__spanline-progress.db", "transforms.x.negate=true");
+
+    settings.addAll(List.of("transforms.x.predicate", "progress"));
+    assertThat(problems(settings.toArray(String[]::new))).isEmpty();
+  }
+
+  @Test
+  void anyOtherTransformWithoutAPredicateIsExplainedInTheLog() {
+    String[] settings = {"transforms", "x", "transforms.x.type", "com.example.Mine"};
+    assertThat(problems(settings)).isEmpty();
+
+    try (CapturedLog log = new CapturedLog()) {
+      worker(settings);
+      assertThat(log.text())
+          .contains("Transform x also gets progress records", "transforms.x.predicate");
+    }
   }
 }

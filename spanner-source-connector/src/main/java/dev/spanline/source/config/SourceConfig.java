@@ -7,15 +7,20 @@ import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 import static org.apache.kafka.common.config.ConfigDef.Range.atLeast;
 import static org.apache.kafka.common.config.ConfigDef.Range.between;
 
+import dev.spanline.common.config.FilterCheck;
 import dev.spanline.common.config.SpannerSettings;
 import dev.spanline.common.config.TextRules;
 import dev.spanline.source.lineage.Nanos;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.CaseInsensitiveValidString;
 import org.apache.kafka.common.config.ConfigDef.ValidString;
 
 /** The source's settings. */
@@ -30,6 +35,7 @@ public final class SourceConfig extends AbstractConfig {
   public static final String TABLE_EXCLUDE = "table.exclude.list";
   public static final String COLUMN_INCLUDE = "column.include.list";
   public static final String COLUMN_EXCLUDE = "column.exclude.list";
+  public static final String FIELD_NAMES = "field.name.adjustment.mode";
   public static final String SNAPSHOT_MODE = "snapshot.mode";
   public static final String REQUEST_TABLES = "snapshot.request.tables";
   public static final String REQUEST_ID = "snapshot.request.id";
@@ -63,14 +69,21 @@ public final class SourceConfig extends AbstractConfig {
             NO_DEFAULT_VALUE,
             Rules.STREAM_NAME,
             HIGH,
-            "The change stream to read, spelled as the information schema has it.")
+            "The change stream to read, in any letter case.")
         .define(
             TOPIC_PREFIX,
             ConfigDef.Type.STRING,
             NO_DEFAULT_VALUE,
             Rules.TOPIC_PREFIX,
             HIGH,
-            "Topics are named <prefix>.<table>, or <prefix>.<schema>.<table>.")
+            "Topics are named <prefix>.<table>, or <prefix>.<schema>.<table>, with _ for each character that Kafka does not allow.")
+        .define(
+            FIELD_NAMES,
+            ConfigDef.Type.STRING,
+            "none",
+            CaseInsensitiveValidString.in("none", "avro"),
+            LOW,
+            "avro gives a column whose name Avro does not allow a field with _ for each such character. Spanline's sinks still write it under its own name.")
         .define(
             START,
             ConfigDef.Type.STRING,
@@ -101,7 +114,7 @@ public final class SourceConfig extends AbstractConfig {
   }
 
   private static void defineFilters(ConfigDef definition) {
-    definition
+    FilterCheck.define(definition)
         .define(
             TABLE_INCLUDE,
             ConfigDef.Type.LIST,
@@ -129,7 +142,7 @@ public final class SourceConfig extends AbstractConfig {
             "",
             Rules.PATTERNS,
             LOW,
-            "Regular expressions for columns to leave out.");
+            "Regular expressions for columns to leave out, as in column.include.list. A plain column name means that column in every table.");
   }
 
   private static void defineSnapshot(ConfigDef definition) {
@@ -251,8 +264,20 @@ public final class SourceConfig extends AbstractConfig {
     return NameFilter.of(list(TABLE_INCLUDE), list(TABLE_EXCLUDE));
   }
 
-  public NameFilter columns() {
-    return NameFilter.of(list(COLUMN_INCLUDE), list(COLUMN_EXCLUDE));
+  public ColumnFilter columns() {
+    return new ColumnFilter(list(COLUMN_INCLUDE), list(COLUMN_EXCLUDE));
+  }
+
+  public TopicNames topics() {
+    return new TopicNames(topicPrefix(), transforms().routeTopics());
+  }
+
+  public FieldNames fieldNames() {
+    return FieldNames.valueOf(getString(FIELD_NAMES).toUpperCase(Locale.ROOT));
+  }
+
+  public Transforms transforms() {
+    return new Transforms(givenSettings());
   }
 
   public boolean snapshotsInitially() {
@@ -302,8 +327,16 @@ public final class SourceConfig extends AbstractConfig {
     return getInt(OFFSET_BYTES);
   }
 
-  private List<String> list(String key) {
+  /** The entries of a list key. */
+  public List<String> list(String key) {
     return TextRules.entries(this, key);
+  }
+
+  /** Every setting that has a value, Connect's own included. */
+  Map<String, String> givenSettings() {
+    Map<String, String> given = new HashMap<>();
+    originals().forEach((key, value) -> given.put(key, Objects.toString(value, "").strip()));
+    return given;
   }
 
   private OptionalLong time(String key) {

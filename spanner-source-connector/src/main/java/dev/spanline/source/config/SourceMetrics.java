@@ -1,11 +1,15 @@
 package dev.spanline.source.config;
 
 import dev.spanline.common.TaskMetrics;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
 /** The JMX metrics of one task. */
 public final class SourceMetrics implements AutoCloseable {
+  /** The time that a heartbeat may take to arrive and be noted. */
+  private static final long HEARTBEAT_DELAY_MILLIS = 1000;
+
   public final LongAdder changes;
   public final LongAdder snapshotRows;
   public final LongAdder completionReads;
@@ -19,14 +23,14 @@ public final class SourceMetrics implements AutoCloseable {
   public final AtomicLong bufferedBytes;
   public final AtomicLong offsetBytes;
 
-  /** The position of the slowest partition; while there is none, the far future. */
-  public final AtomicLong slowestMillis = new AtomicLong(Long.MAX_VALUE);
+  /** The position of the slowest work: at first the task's start, and with none the far future. */
+  public final AtomicLong slowestMillis = new AtomicLong(System.currentTimeMillis());
 
   public final AtomicLong watermarkMillis;
 
   private final TaskMetrics metrics;
 
-  public SourceMetrics(String connector, int task) {
+  public SourceMetrics(String connector, int task, Duration heartbeat) {
     metrics = new TaskMetrics("source", connector, task);
     changes = metrics.counter("changes-total", "Changes handed to Connect.");
     snapshotRows = metrics.counter("snapshot-rows-total", "Snapshot rows handed to Connect.");
@@ -44,8 +48,11 @@ public final class SourceMetrics implements AutoCloseable {
     // Worked out when it is read, so that it rises while the task's thread is held up by Kafka.
     metrics.gauge(
         "lag-ms",
-        "How far the task's slowest partition is behind.",
-        () -> Math.max(0, System.currentTimeMillis() - slowestMillis.get()));
+        "How far the task's slowest partition or snapshot is behind; 0 when it has caught up.",
+        () -> {
+          long behind = System.currentTimeMillis() - slowestMillis.get();
+          return behind > heartbeat.toMillis() + HEARTBEAT_DELAY_MILLIS ? behind : 0;
+        });
     watermarkMillis = gauge("watermark-ms", "The low watermark, since 1970; 0 until there is one.");
   }
 

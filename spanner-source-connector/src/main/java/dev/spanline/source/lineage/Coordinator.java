@@ -1,10 +1,12 @@
 package dev.spanline.source.lineage;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -131,7 +133,7 @@ public final class Coordinator {
   /** Takes over all unfinished work exactly where it stands, to spread it under the new terms. */
   private Lineage regroup(long epoch, View view, List<Work> requested) {
     List<Work> work = new ArrayList<>(requested);
-    for (Work one : view.outstanding()) {
+    for (Work one : notRequested(view.outstanding(), requested)) {
       work.add(
           one instanceof StreamPartition partition
               ? partition.releasedFrom(id -> partition.isRoot() || view.finished().containsKey(id))
@@ -154,9 +156,17 @@ public final class Coordinator {
     Map<String, Work> ranges = new LinkedHashMap<>();
     view.mentionedRanges().forEach(range -> ranges.put(range.id(), range.notBefore(start)));
     List<Work> work = new ArrayList<>(requested);
-    work.addAll(ranges.values());
+    work.addAll(notRequested(ranges.values(), requested));
     work.add(StreamPartition.root(start, seats));
     return begin(epoch, work, Map.of());
+  }
+
+  /** A new request covers its whole table, so what is left of an earlier one would repeat rows. */
+  private List<Work> notRequested(Collection<Work> unfinished, List<Work> requested) {
+    Set<String> tables = requested.isEmpty() ? Set.of() : Set.copyOf(assignment.requestedTables());
+    return unfinished.stream()
+        .filter(one -> !(one instanceof SnapshotRange range && tables.contains(range.table())))
+        .toList();
   }
 
   private Lineage begin(long epoch, List<Work> work, Map<String, Long> finished) {

@@ -1,20 +1,32 @@
 package dev.spanline.source.lineage;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a partition is published: every change before {@code time}, and of the transactions at
  * that time, as much as {@code marks} says. Transactions can share a timestamp and nothing promises
- * their order, so each has a mark of its own.
+ * their order, so each has a mark of its own: its highest published place.
+ *
+ * @param gaps by transaction, what is not published below its mark
  */
-public record Cursor(long time, List<Mark> marks) {
+public record Cursor(long time, List<Mark> marks, Map<String, Gaps> gaps) {
   /**
    * A place within a transaction.
    *
    * @param step twice the row's index in its record, plus one once its tombstone, if any, is out
    */
-  public record Mark(String transaction, long sequence, int step) {}
+  public record Mark(String transaction, long sequence, int step) {
+    /** The step of a record whose rows are all published. */
+    public static final int WHOLE = Integer.MAX_VALUE;
+  }
+
+  Cursor(long time, List<Mark> marks) {
+    this(time, marks, Map.of());
+  }
 
   public static Cursor at(long time) {
     return new Cursor(time, List.of());
@@ -25,25 +37,32 @@ public record Cursor(long time, List<Mark> marks) {
     if (commit != time) {
       return commit < time;
     }
-    for (Mark mark : marks) {
-      if (mark.transaction.equals(place.transaction)) {
-        return mark.sequence == place.sequence
-            ? mark.step >= place.step
-            : mark.sequence > place.sequence;
-      }
+    Mark mark = markOf(place);
+    if (mark == null || mark.sequence < place.sequence) {
+      return false;
     }
-    return false;
+    return mark.sequence == place.sequence
+        ? mark.step >= place.step
+        : !gapsOf(place).contain(place);
   }
 
   /** The cursor once the record at this place, which must not be covered yet, is published. */
   public Cursor after(long commit, Mark place) {
-    if (commit != time || (marks.size() == 1 && isSameTransaction(marks.get(0), place))) {
-      return new Cursor(commit, List.of(place));
+    if (commit != time) {
+      return at(commit).after(commit, place);
     }
+    Mark mark = markOf(place);
+    if (mark != null && mark.sequence > place.sequence) {
+      return new Cursor(time, marks, with(place, gapsOf(place).minus(place)));
+    }
+    Gaps below =
+        mark == null
+            ? Gaps.NONE.plus(0, -1, place.sequence - 1)
+            : gapsOf(place).plus(mark.sequence, mark.step, place.sequence - 1);
     List<Mark> updated = new ArrayList<>(marks);
-    updated.removeIf(mark -> isSameTransaction(mark, place));
+    updated.remove(mark);
     updated.add(place);
-    return new Cursor(commit, List.copyOf(updated));
+    return new Cursor(time, List.copyOf(updated), with(place, below));
   }
 
   /** The cursor once everything before {@code later} is known to be published. */
@@ -51,7 +70,27 @@ public record Cursor(long time, List<Mark> marks) {
     return later > time ? at(later) : this;
   }
 
-  private static boolean isSameTransaction(Mark one, Mark other) {
-    return one.transaction.equals(other.transaction);
+  private @Nullable Mark markOf(Mark place) {
+    for (Mark mark : marks) {
+      if (mark.transaction.equals(place.transaction)) {
+        return mark;
+      }
+    }
+    return null;
+  }
+
+  private Gaps gapsOf(Mark place) {
+    return gaps.getOrDefault(place.transaction, Gaps.NONE);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Most rows change no gap, and comparing walks them all.
+  private Map<String, Gaps> with(Mark place, Gaps changed) {
+    if (changed == gapsOf(place)) {
+      return gaps;
+    }
+    Map<String, Gaps> updated = new HashMap<>(gaps);
+    updated.put(place.transaction, changed);
+    updated.values().removeIf(Gaps::isEmpty);
+    return Map.copyOf(updated);
   }
 }

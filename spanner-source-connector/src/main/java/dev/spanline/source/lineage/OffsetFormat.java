@@ -12,6 +12,7 @@ import dev.spanline.source.lineage.Ledger.Grant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,9 @@ public final class OffsetFormat {
   /** Offsets cannot be listed, so task 0 asks for this many to find those of earlier runs. */
   public static final int MAX_TASKS = 256;
 
-  private static final int VERSION = 1;
+  /** Format 2 adds gaps. An offset that has none is written as format 1. */
+  private static final int VERSION = 2;
+
   private static final String TASK = "task";
   private static final String REWIND = "rewind";
   private static final Gson JSON = new GsonBuilder().disableHtmlEscaping().create();
@@ -38,6 +41,7 @@ public final class OffsetFormat {
       long time,
       @Nullable String token,
       @Nullable List<Mark> marks,
+      @Nullable Map<String, String> gaps,
       @Nullable List<String> awaiting,
       @Nullable String id,
       @Nullable String table,
@@ -88,7 +92,7 @@ public final class OffsetFormat {
     ledger.grants().forEach(grant -> items.add(item(grant.task(), grant.work())));
     Body body = new Body(items, new TreeMap<>(ledger.adopted()), new TreeMap<>(ledger.finished()));
     Map<String, Object> offset = new LinkedHashMap<>();
-    offset.put("format", VERSION);
+    offset.put("format", items.stream().allMatch(item -> item.gaps == null) ? 1 : VERSION);
     offset.put("stream", ledger.terms().stream());
     offset.put("epoch", ledger.epoch());
     offset.put("tasks", ledger.terms().tasks());
@@ -116,7 +120,7 @@ public final class OffsetFormat {
 
   private static Ledger ledger(Map<String, ?> offset) throws InvalidProtocolBufferException {
     int tasks = Math.toIntExact(number(offset, "tasks"));
-    if (number(offset, "format") != VERSION || tasks < 1 || tasks > MAX_TASKS) {
+    if (number(offset, "format") < 1 || tasks < 1 || tasks > MAX_TASKS) {
       throw new IllegalArgumentException();
     }
     Body body = JSON.fromJson(text(offset, "work"), Body.class);
@@ -144,19 +148,37 @@ public final class OffsetFormat {
     if (work instanceof StreamPartition partition) {
       List<Mark> marks = nullIfEmpty(partition.cursor().marks());
       List<String> awaiting = nullIfEmpty(partition.awaiting());
+      Map<String, String> gaps = new TreeMap<>();
+      partition
+          .cursor()
+          .gaps()
+          .forEach((transaction, open) -> gaps.put(transaction, open.toString()));
       return new Item(
-          grantedTo, work.time(), partition.token(), marks, awaiting, null, null, null, null);
+          grantedTo,
+          work.time(),
+          partition.token(),
+          marks,
+          gaps.isEmpty() ? null : gaps,
+          awaiting,
+          null,
+          null,
+          null,
+          null);
     }
     SnapshotRange range = (SnapshotRange) work;
     String after = range.after() == null ? null : SnapshotRange.text(range.after());
     String until = range.until() == null ? null : SnapshotRange.text(range.until());
     return new Item(
-        grantedTo, work.time(), null, null, null, range.id(), range.table(), after, until);
+        grantedTo, work.time(), null, null, null, null, range.id(), range.table(), after, until);
   }
 
   private static Work work(Item item) throws InvalidProtocolBufferException {
     if (item.token != null) {
-      Cursor cursor = new Cursor(item.time, orEmpty(item.marks));
+      Map<String, Gaps> gaps = new HashMap<>();
+      if (item.gaps != null) {
+        item.gaps.forEach((transaction, text) -> gaps.put(transaction, Gaps.parse(text)));
+      }
+      Cursor cursor = new Cursor(item.time, orEmpty(item.marks), Map.copyOf(gaps));
       return StreamPartition.of(item.token, cursor, orEmpty(item.awaiting));
     }
     return new SnapshotRange(

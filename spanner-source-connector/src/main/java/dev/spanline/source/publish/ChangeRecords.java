@@ -26,10 +26,10 @@ public final class ChangeRecords {
   private long lastTime = -1;
   private String lastTimeText = "";
 
-  public ChangeRecords(SourceConfig config, Outbox outbox) {
+  public ChangeRecords(SourceConfig config, String stream, Outbox outbox) {
     this.outbox = outbox;
     this.prefix = config.topicPrefix();
-    this.stream = config.changeStream();
+    this.stream = stream;
     this.database = config.spanner().database();
   }
 
@@ -111,7 +111,7 @@ public final class ChangeRecords {
         .put(SourceInfo.TABLE, shape.table())
         .put(SourceInfo.LOW_WATERMARK, watermarkMillis)
         .put(SourceInfo.READ_AT_TIMESTAMP, System.currentTimeMillis())
-        .put(SourceInfo.SPANLINE_FORMAT, SourceInfo.CURRENT_FORMAT)
+        .put(SourceInfo.SPANLINE_FORMAT, shape.format())
         .put(SourceInfo.COMMIT_TIMESTAMP, lastTimeText)
         .put(SourceInfo.POSITION, position.toString());
   }

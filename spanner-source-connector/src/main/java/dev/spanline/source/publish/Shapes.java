@@ -4,16 +4,27 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import dev.spanline.common.change.TableSchemas.Column;
-import dev.spanline.source.config.NameFilter;
+import dev.spanline.source.config.AvroNameCheck;
+import dev.spanline.source.config.ColumnFilter;
+import dev.spanline.source.config.FieldNames;
+import dev.spanline.source.config.SourceConfig;
+import dev.spanline.source.config.TopicNames;
 import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.connect.errors.ConnectException;
 
 /** Gives equal tables the same shape, since converters find a known schema fastest by identity. */
 public final class Shapes {
   private record Key(String table, List<Column> columns) {}
 
   private final LoadingCache<Key, TableShape> shapes;
+  private final AvroNameCheck avroNames;
 
-  public Shapes(String topicPrefix, NameFilter columnFilter) {
+  public Shapes(SourceConfig config) {
+    TopicNames topics = config.topics();
+    ColumnFilter filter = config.columns();
+    FieldNames fields = config.fieldNames();
+    this.avroNames = new AvroNameCheck(config);
     this.shapes =
         CacheBuilder.newBuilder()
             .weakValues()
@@ -21,10 +32,15 @@ public final class Shapes {
                 CacheLoader.from(
                     key ->
                         new TableShape(
-                            key.table, topicPrefix + "." + key.table, key.columns, columnFilter)));
+                            key.table, topics.of(key.table), key.columns, filter, fields)));
   }
 
   public TableShape of(String table, List<Column> columns) {
-    return shapes.getUnchecked(new Key(table, List.copyOf(columns)));
+    TableShape shape = shapes.getUnchecked(new Key(table, List.copyOf(columns)));
+    Optional<String> problem = avroNames.problem(table, shape.published());
+    if (problem.isPresent()) {
+      throw new ConnectException(problem.get());
+    }
+    return shape;
   }
 }

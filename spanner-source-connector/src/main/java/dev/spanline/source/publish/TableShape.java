@@ -1,13 +1,16 @@
 package dev.spanline.source.publish;
 
 import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.google.protobuf.ListValue;
 import com.google.protobuf.Value;
+import dev.spanline.common.change.SourceInfo;
 import dev.spanline.common.change.TableSchemas;
 import dev.spanline.common.change.TableSchemas.Column;
-import dev.spanline.source.config.NameFilter;
+import dev.spanline.source.config.ColumnFilter;
+import dev.spanline.source.config.FieldNames;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,16 +34,32 @@ public final class TableShape {
   private final Map<String, Integer> slots = new HashMap<>();
   private final ValueCodec[] codecs;
   private final List<Integer> keySlots;
+  private final int format;
 
-  TableShape(String table, String topic, List<Column> captured, NameFilter columnFilter) {
+  TableShape(
+      String table,
+      String topic,
+      List<Column> captured,
+      ColumnFilter filter,
+      FieldNames fieldNames) {
     this.table = table;
     this.topic = topic;
     this.captured = captured;
-    this.published =
-        captured.stream()
-            .filter(one -> one.keyOrdinal() > 0 || columnFilter.accepts(table + "." + one.name()))
+    this.published = filter.published(table, captured);
+    Map<String, String> fields = fieldNames.of(captured);
+    List<Column> named =
+        published.stream()
+            .map(
+                one ->
+                    new Column(
+                        one.name(),
+                        requireNonNull(fields.get(one.name())),
+                        one.type(),
+                        one.keyOrdinal()))
             .toList();
-    this.schemas = TableSchemas.of(topic, published);
+    this.schemas = TableSchemas.of(topic, named);
+    this.format =
+        named.equals(published) ? SourceInfo.CURRENT_FORMAT : SourceInfo.ADJUSTED_NAMES_FORMAT;
     published.forEach(column -> slots.put(column.name(), slots.size()));
     this.codecs =
         published.stream().map(one -> new ValueCodec(one.type())).toArray(ValueCodec[]::new);
@@ -77,6 +96,15 @@ public final class TableShape {
 
   public Row newRow() {
     return new Row(codecs.length);
+  }
+
+  /** Decodes a mod's keys. For a table with {@code PRIMARY KEY ()} they can be JSON's null. */
+  public Row decodeKeys(String json) {
+    Row keys = newRow();
+    if (!keySlots.isEmpty()) {
+      decode(json, keys);
+    }
+    return keys;
   }
 
   /** Adds the columns of one of a mod's JSON objects to a row. */
@@ -126,6 +154,10 @@ public final class TableShape {
     return topic;
   }
 
+  int format() {
+    return format;
+  }
+
   TableSchemas schemas() {
     return schemas;
   }
@@ -158,7 +190,7 @@ public final class TableShape {
     List<String> names = new ArrayList<>();
     for (int slot = 0; slot < codecs.length; slot++) {
       if (!row.has(slot)) {
-        names.add(published.get(slot).name());
+        names.add(schemas.row().fields().get(slot).name());
       }
     }
     return names;
@@ -167,11 +199,17 @@ public final class TableShape {
   /** Has no cause, because parsers quote the values that they fail on. */
   private DataException unreadable(int slot) {
     if (slot < 0) {
-      return new DataException("Spanner sent a row of %s that is not valid JSON.".formatted(table));
+      return new DataException(
+          "Spanner sent a row of %s that is not valid JSON. To go on without that table, name it in table.exclude.list."
+              .formatted(table));
     }
     Column column = published.get(slot);
+    String remedy =
+        column.keyOrdinal() > 0
+            ? "that table, name it in table.exclude.list"
+            : "that column, name it in column.exclude.list";
     return new DataException(
-        "Spanner sent a value for %s.%s that is not a valid %s. To go on without that column, name it in column.exclude.list."
-            .formatted(table, column.name(), column.type()));
+        "Spanner sent a value for %s.%s that is not a valid %s. To go on without %s."
+            .formatted(table, column.name(), column.type(), remedy));
   }
 }

@@ -13,6 +13,8 @@ import dev.spanline.source.lineage.Nanos;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,6 +33,13 @@ public final class Catalog {
    *     or the database role cannot see it
    */
   public record Table(String name, long readAt, List<Column> columns) {}
+
+  /** A column's name, whether the stream captures the column or not. */
+  public record ColumnName(String table, String column, boolean key) {
+    public String qualified() {
+      return table + "." + column;
+    }
+  }
 
   private record Result(long readAt, List<List<String>> rows) {}
 
@@ -53,9 +62,16 @@ public final class Catalog {
 
   public Catalog(Database database, String stream) {
     this.database = database;
-    this.stream = stream;
+
     boolean postgres = run(DIALECT, Database.STRONG).rows.contains(List.of("POSTGRESQL"));
     this.dialect = postgres ? Dialect.POSTGRESQL : Dialect.GOOGLE_SQL;
+    List<String> alike = streams().keySet().stream().filter(stream::equalsIgnoreCase).toList();
+    this.stream = alike.size() == 1 ? alike.get(0) : stream;
+  }
+
+  /** The stream's name as the database spells it; as it was given, if no single stream has it. */
+  public String stream() {
+    return stream;
   }
 
   public Dialect dialect() {
@@ -82,9 +98,12 @@ public final class Catalog {
 
   /** Every change stream of the database, and whether it watches all tables. */
   public Map<String, Boolean> streams() {
+    return streams(Database.STRONG);
+  }
+
+  private Map<String, Boolean> streams(long at) {
     String sql = "SELECT change_stream_name, cs.all FROM information_schema.change_streams AS cs";
-    return query(Database.STRONG, sql).stream()
-        .collect(toMap(row -> row.get(0), row -> isTrue(row.get(1))));
+    return query(at, sql).stream().collect(toMap(row -> row.get(0), row -> isTrue(row.get(1))));
   }
 
   /** The options that are set on the stream. */
@@ -97,18 +116,38 @@ public final class Catalog {
 
   /** The tables that the stream watches now. */
   public List<String> watchedTables() {
+    return watchedTables(Database.STRONG);
+  }
+
+  public List<String> watchedTables(long at) {
     String select = "SELECT table_schema, table_name FROM information_schema.";
     List<List<String>> rows =
-        streams().getOrDefault(stream, false)
-            ? query(Database.STRONG, select + "tables WHERE table_type = 'BASE TABLE'")
-            : query(
-                Database.STRONG,
-                select + "change_stream_tables WHERE change_stream_name = @p1",
-                stream);
+        streams(at).getOrDefault(stream, false)
+            ? query(at, select + "tables WHERE table_type = 'BASE TABLE'")
+            : query(at, select + "change_stream_tables WHERE change_stream_name = @p1", stream);
     return rows.stream()
         .filter(row -> !SYSTEM_SCHEMAS.contains(row.get(0).toLowerCase(Locale.ROOT)))
         .map(row -> dialect.qualify(row.get(0), row.get(1)))
         .sorted()
+        .toList();
+  }
+
+  /** The columns that these tables have now, in two queries however many tables there are. */
+  public List<ColumnName> columnNames(Collection<String> ofTables) {
+    String select = "SELECT table_schema, table_name, column_name FROM information_schema.";
+    Set<List<String>> keys =
+        new HashSet<>(
+            query(
+                Database.STRONG,
+                select
+                    + "index_columns WHERE index_name = 'PRIMARY_KEY' AND ordinal_position IS NOT NULL"));
+    Set<String> wanted = new HashSet<>(ofTables);
+    return query(Database.STRONG, select + "columns").stream()
+        .map(
+            row ->
+                new ColumnName(
+                    dialect.qualify(row.get(0), row.get(1)), row.get(2), keys.contains(row)))
+        .filter(name -> wanted.contains(name.table))
         .toList();
   }
 

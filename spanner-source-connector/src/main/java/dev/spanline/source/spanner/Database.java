@@ -81,6 +81,11 @@ public final class Database implements AutoCloseable {
         ClientInterceptors.intercept(pool, MetadataUtils.newAttachHeadersInterceptor(routing));
   }
 
+  /** The database's name and its host:port, for messages. */
+  public String address() {
+    return settings.database().getName() + " at " + pool.authority();
+  }
+
   /** Calls until there is an answer or a lasting error, waiting longer after each failure. */
   public <T> T retrying(Supplier<T> call) {
     return retrying(call, Failures::isTransient);
@@ -118,7 +123,7 @@ public final class Database implements AutoCloseable {
     if (failures >= 4 && Integer.bitCount(failures) == 1) {
       LOG.warn(
           "A request to {} has failed {} times in a row, last with {}. Retrying.",
-          settings.database().getName(),
+          address(),
           failures,
           Failures.describeWithoutValues(status));
     }

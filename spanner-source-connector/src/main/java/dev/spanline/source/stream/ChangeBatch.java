@@ -129,8 +129,7 @@ final class ChangeBatch {
   }
 
   private Change decode(Mod mod) {
-    Row keys = shape.newRow();
-    shape.decode(mod.keys(), keys);
+    Row keys = shape.decodeKeys(mod.keys());
     ModType type = record.modType();
     Row after = type == ModType.DELETE ? null : image(keys, mod.newValues());
     boolean hasBefore = type == ModType.DELETE || (type == ModType.UPDATE && record.hasOldValues());

@@ -69,11 +69,11 @@ final class PartitionFeed {
         reading
             .catalog()
             .dialect()
-            .streamQuery(config.changeStream(), token, received, config.heartbeatInterval());
+            .streamQuery(reading.catalog().stream(), token, received, config.heartbeatInterval());
     try {
       ExecuteSqlRequest request = reading.database().requestIfReady(sql);
       if (request != null) {
-        query = new StreamQuery(reading.database().newQueryCall(), budget, reading.wake());
+        query = new StreamQuery(reading.database().newQueryCall(), token, budget, reading.wake());
         query.start(request);
       }
     } catch (StatusRuntimeException e) {
@@ -106,6 +106,7 @@ final class PartitionFeed {
   }
 
   void close() {
+    budget.leaveLine(token);
     dropQuery();
     items.forEach(item -> budget.add(-item.bytes));
     items.clear();
@@ -134,8 +135,11 @@ final class PartitionFeed {
         children.addAll(announced.children());
         continue;
       }
-      failures = event.time() > received ? 0 : failures;
-      received = Math.max(received, event.time());
+      if (event.time() > received) {
+        received = event.time();
+        failures = 0;
+        budget.leaveLine(token);
+      }
       long bytes = unassignedBytes / (events.size() - i);
       unassignedBytes -= bytes;
       items.add(new Item(event, bytes));
@@ -149,6 +153,7 @@ final class PartitionFeed {
         retryOrFail(Status.DEADLINE_EXCEEDED);
       }
     } else if (open.wasShed()) {
+      budget.joinLine(token);
       dropQuery();
     } else if (!ending.isOk()) {
       retryOrFail(ending);
@@ -158,11 +163,13 @@ final class PartitionFeed {
     } else {
       items.add(new Item(new Children(children.get(0).start(), List.copyOf(children)), 0));
       finished = true;
+      budget.leaveLine(token);
       dropQuery();
     }
   }
 
   private void retryOrFail(Status status) {
+    budget.leaveLine(token);
     dropQuery();
     // A query can outlive what it began with, such as its token, so only a new one proves an error.
     if (!Failures.isTransient(status) && received == queriedFrom) {
@@ -183,7 +190,7 @@ final class PartitionFeed {
   }
 
   private ConnectException lasting(Status status) {
-    String stream = reading.config().changeStream();
+    String stream = reading.catalog().stream();
     if (Failures.isRefusedAccess(status)) {
       return new ConnectException(
           "Spanner refuses to let the connector read change stream %s (%s). It needs spanner.databases.select, or a database role with SELECT on the stream and EXECUTE on its read function."

@@ -111,8 +111,14 @@ final class PartitionReader {
     }
   }
 
+  /** A new query repeats records. They are left out here, before they cost decoding and reads. */
   private boolean isWanted(DataChange record) {
-    return record.time() >= partition.time() && shared.finder.isPublished(record.layout().table());
+    Commit commit = record.commit();
+    Mark last =
+        new Mark(
+            commit.transaction(), Long.parseLong(commit.sequence()), 2 * record.mods().size() - 1);
+    return !partition.cursor().covers(record.time(), last)
+        && shared.finder.isPublished(record.layout().table());
   }
 
   private @Nullable ChangeBatch batchOf(DataChange record) {
@@ -160,14 +166,14 @@ final class PartitionReader {
       boolean tombstone = shared.tombstones && change.op().equals(Envelope.OP_DELETE);
       Mark last = new Mark(commit.transaction(), sequence, 2 * index + 1);
       Mark first = tombstone ? new Mark(commit.transaction(), sequence, 2 * index) : last;
-      if (claim(commit.time(), first)) {
+      if (claim(commit.time(), first, batch.isDone() && !tombstone)) {
         Position position = new Position(commit.time(), sequence, index);
         reading
             .records()
             .change(lineage.offset(), batch.shape(), change, commit, position, partition.token());
         count(change);
       }
-      if (tombstone && claim(commit.time(), last)) {
+      if (tombstone && claim(commit.time(), last, batch.isDone())) {
         reading.records().tombstone(lineage.offset(), batch.shape(), change.keys());
       }
     }
@@ -175,11 +181,12 @@ final class PartitionReader {
   }
 
   /** Moves the cursor past a place; false if it is there already, as after a new query. */
-  private boolean claim(long time, Mark place) {
+  private boolean claim(long time, Mark place, boolean endsRecord) {
     if (partition.cursor().covers(time, place)) {
       return false;
     }
-    partition = partition.at(partition.cursor().after(time, place));
+    Mark reached = endsRecord ? new Mark(place.transaction(), place.sequence(), Mark.WHOLE) : place;
+    partition = partition.at(partition.cursor().after(time, reached));
     lineage.advance(partition);
     return true;
   }

@@ -77,7 +77,14 @@ final class ShapeFinder {
     String name = question.layout().table();
     Catalog catalog = reading.catalog();
     Catalog.Table table =
-        reading.versions().atOrOldest(question.time(), at -> catalog.table(name, at));
+        reading
+            .versions()
+            .atOrOldest(
+                question.time(),
+                at -> {
+                  reading.topics().check(name, at);
+                  return catalog.table(name, at);
+                });
     long age = System.currentTimeMillis() * Nanos.PER_MILLI - question.time();
     if (age > TableHistory.FRESH_NANOS && table.readAt() == question.time()) {
       // One look at the present spares a backlog all further ones, unless the table has changed.

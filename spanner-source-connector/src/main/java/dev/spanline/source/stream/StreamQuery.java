@@ -20,6 +20,7 @@ final class StreamQuery extends ClientCall.Listener<Unparsed> {
   private static final long ALLOWANCE_BYTES = 4 << 10;
 
   private final ClientCall<ExecuteSqlRequest, Unparsed> call;
+  private final String token;
   private final ByteBudget budget;
   private final Runnable wake;
   private final Deque<Unparsed> queue = new ArrayDeque<>();
@@ -29,10 +30,20 @@ final class StreamQuery extends ClientCall.Listener<Unparsed> {
   private @Nullable Status ending;
   private long waitingSince = System.nanoTime();
 
-  StreamQuery(ClientCall<ExecuteSqlRequest, Unparsed> call, ByteBudget budget, Runnable wake) {
+  StreamQuery(
+      ClientCall<ExecuteSqlRequest, Unparsed> call,
+      String token,
+      ByteBudget budget,
+      Runnable wake) {
+    this.token = token;
     this.call = call;
     this.budget = budget;
     this.wake = wake;
+  }
+
+  /** The token of its partition. */
+  String token() {
+    return token;
   }
 
   void start(ExecuteSqlRequest request) {

@@ -26,6 +26,7 @@ public record Reading(
     Catalog catalog,
     Versions versions,
     Shapes shapes,
+    TopicGuard topics,
     Outbox outbox,
     ChangeRecords records,
     SourceMetrics metrics,

@@ -66,6 +66,37 @@ class OffsetFormatTest {
     assertThat(OffsetFormat.keyOf(1)).isEqualTo(Map.of("task", 1));
   }
 
+  @Example
+  void aMarkOfFormat1CoversEveryLowerSequence() {
+    Cursor cursor = ((StreamPartition) OffsetFormat.decode(FORMAT_1).work().get(0)).cursor();
+
+    assertThat(cursor.covers(cursor.time(), new Mark("MTI=", 1, 99))).isTrue();
+    assertThat(cursor.covers(cursor.time(), new Mark("MTI=", 4, 7))).isTrue();
+    assertThat(cursor.covers(cursor.time(), new Mark("MTI=", 4, 9))).isFalse();
+  }
+
+  @Example
+  void readsAndWritesFormat2() {
+    String work =
+        """
+        {"items":[{"time":1769860800000000000,"token":"abc",\
+        "marks":[{"transaction":"MTI=","sequence":4,"step":2147483647}],\
+        "gaps":{"MTI=":"1-1 2:3-3"}}],"adopted":{},"finished":{}}""";
+    Map<String, Object> offset = with("work", work);
+    offset.put("format", 2);
+    long noon = 1769860800000000000L;
+    Cursor cursor =
+        Cursor.at(noon)
+            .after(noon, new Mark("MTI=", 4, Mark.WHOLE))
+            .after(noon, new Mark("MTI=", 0, Mark.WHOLE))
+            .after(noon, new Mark("MTI=", 2, 3));
+
+    Ledger ledger = OffsetFormat.decode(offset);
+
+    assertThat(ledger.work()).containsExactly(StreamPartition.of("abc", cursor, List.of()));
+    assertThat(OffsetFormat.encode(ledger)).containsEntry("format", 2).containsEntry("work", work);
+  }
+
   @Property(seed = "1")
   void anyTextSurvives(
       @ForAll String text, @ForAll @LongRange(max = 4_000_000_000_000_000_000L) long time) {
@@ -99,8 +130,8 @@ class OffsetFormatTest {
 
   @Example
   void aLaterFormatIsRefusedByNumber() {
-    assertThatThrownBy(() -> OffsetFormat.decode(with("format", 2)))
-        .hasMessageContaining("format 2");
+    assertThatThrownBy(() -> OffsetFormat.decode(with("format", 3)))
+        .hasMessageContaining("format 3");
   }
 
   @Example

@@ -8,7 +8,8 @@ import com.google.protobuf.Value;
 import com.google.protobuf.util.JsonFormat;
 import dev.spanline.common.change.ColumnType;
 import dev.spanline.common.change.TableSchemas.Column;
-import dev.spanline.source.config.NameFilter;
+import dev.spanline.source.config.ColumnFilter;
+import dev.spanline.source.config.FieldNames;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -109,7 +110,8 @@ class TableShapeTest {
 
   private static TableShape shape(String type) {
     List<Column> columns = List.of(new Column("c", ColumnType.parse(type), 1));
-    return new TableShape("t", "db.t", columns, NameFilter.of(List.of(), List.of()));
+    return new TableShape(
+        "t", "db.t", columns, new ColumnFilter(List.of(), List.of()), FieldNames.NONE);
   }
 
   private static String json(double number) {

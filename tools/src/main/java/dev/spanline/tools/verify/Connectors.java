@@ -1,7 +1,6 @@
 package dev.spanline.tools.verify;
 
 import dev.spanline.bigquery.config.SinkConfig;
-import dev.spanline.common.change.TableSchemas.Column;
 import dev.spanline.source.config.NameFilter;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.tools.ConnectorFile;
@@ -82,17 +81,12 @@ final class Connectors {
   }
 
   private SourceTable published(SpannerDatabase database, String table) {
-    NameFilter filter = source.columns();
-    List<Column> columns =
-        database.columns(table).stream()
-            .filter(
-                column -> column.keyOrdinal() > 0 || filter.accepts(table + "." + column.name()))
-            .toList();
-    return new SourceTable(table, topic(table), columns);
+    return new SourceTable(
+        table, topic(table), source.columns().published(table, database.columns(table)));
   }
 
   private String topic(String table) {
-    return source.topicPrefix() + "." + table;
+    return source.topics().of(table);
   }
 
   private boolean sinkReads(String topic) {

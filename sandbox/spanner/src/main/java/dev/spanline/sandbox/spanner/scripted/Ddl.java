@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies the DDL statements that matter to a reader of change streams, and refuses the rest. */
 final class Ddl {
-  static final String NAME = "([\\w.`\"]+)";
+  static final String NAME = "((?:[\\w.`]|\"[^\"]+\")+)";
   private static final String OPTIONS = "(?:OPTIONS|WITH|SET OPTIONS|SET) ?\\((.*)\\)";
   private static final String PRIVILEGE =
       "(?:SELECT ON |EXECUTE ON (?:TABLE )?)?(TABLE|CHANGE STREAM|FUNCTION|ROLE) (.+)";

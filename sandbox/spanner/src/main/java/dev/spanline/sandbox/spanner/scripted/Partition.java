@@ -53,6 +53,20 @@ final class Partition {
     return !start.isAfter(at) && (end == null || end.isAfter(at));
   }
 
+  /** The index as far from its transaction's last record as this one is from the first. */
+  int mirrored(int index) {
+    DataRecord.Commit commit = records.get(index).commit();
+    int first = index;
+    int last = index;
+    while (first > 0 && records.get(first - 1).commit().equals(commit)) {
+      first--;
+    }
+    while (last + 1 < records.size() && records.get(last + 1).commit().equals(commit)) {
+      last++;
+    }
+    return first + last - index;
+  }
+
   /** The index of the first record at or after a timestamp. */
   int indexAt(Instant at) {
     int from = 0;

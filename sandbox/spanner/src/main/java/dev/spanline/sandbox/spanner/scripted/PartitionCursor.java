@@ -19,6 +19,7 @@ final class PartitionCursor implements Cursor {
   private final Partition partition;
   private final RecordFormat format;
   private final DatabaseClock clock;
+  private final boolean reversed;
   private Runnable wake = () -> {};
   private Instant heartbeatDue;
   private boolean done;
@@ -37,6 +38,7 @@ final class PartitionCursor implements Cursor {
     this.partition = partition;
     this.format = format;
     this.clock = clock;
+    reversed = stream.reversesRecords();
     next = partition.indexAt(query.start());
     heartbeatDue = clock.tick().plus(query.heartbeat());
   }
@@ -63,7 +65,7 @@ final class PartitionCursor implements Cursor {
   private @Nullable Value nextRecord(Instant now) {
     int child = next - partition.records.size();
     if (child < 0) {
-      DataRecord record = partition.records.get(next);
+      DataRecord record = partition.records.get(reversed ? partition.mirrored(next) : next);
       done = query.endsBefore(record.commit().at());
       next += done ? 0 : 1;
       return done ? null : format.data(record);

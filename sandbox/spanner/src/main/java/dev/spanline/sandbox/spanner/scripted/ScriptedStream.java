@@ -33,6 +33,7 @@ public final class ScriptedStream {
   private final NavigableMap<Long, Partition> liveByLow = new TreeMap<>();
   private final List<@Nullable String> initialParents = new ArrayList<>();
   private boolean dropped;
+  private boolean reversed;
 
   ScriptedStream(Object lock, DatabaseClock clock, String seed, Instant createdAt) {
     this.lock = lock;
@@ -132,6 +133,20 @@ public final class ScriptedStream {
       initialParents.clear();
       initialParents.add(null);
     }
+  }
+
+  /**
+   * Whether queries that open from now on send each transaction's records in falling sequence
+   * order. The documentation promises only the order of commit timestamps.
+   */
+  public void reverseRecordsOfTransactions(boolean on) {
+    synchronized (lock) {
+      reversed = on;
+    }
+  }
+
+  boolean reversesRecords() {
+    return reversed;
   }
 
   List<@Nullable String> initialParents() {

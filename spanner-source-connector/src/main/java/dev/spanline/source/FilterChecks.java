@@ -1,0 +1,94 @@
+package dev.spanline.source;
+
+import static dev.spanline.source.config.SourceConfig.COLUMN_EXCLUDE;
+import static dev.spanline.source.config.SourceConfig.COLUMN_INCLUDE;
+import static dev.spanline.source.config.SourceConfig.TABLE_EXCLUDE;
+import static dev.spanline.source.config.SourceConfig.TABLE_INCLUDE;
+
+import dev.spanline.common.config.FilterCheck;
+import dev.spanline.common.config.Validation;
+import dev.spanline.source.config.ColumnFilter;
+import dev.spanline.source.config.NameFilter;
+import dev.spanline.source.config.NameList;
+import dev.spanline.source.config.SourceConfig;
+import dev.spanline.source.spanner.Catalog;
+import dev.spanline.source.spanner.Catalog.ColumnName;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds the entries of table and column lists that have no effect. */
+final class FilterChecks {
+  private static final Logger LOG = LoggerFactory.getLogger(FilterChecks.class);
+
+  private final SourceConfig config;
+  private final @Nullable Validation validation;
+
+  /** With no {@code validation}, as when a task starts, every finding is a warning. */
+  FilterChecks(SourceConfig config, @Nullable Validation validation) {
+    this.config = config;
+    this.validation = validation;
+  }
+
+  void run(Catalog catalog, List<String> watched) {
+    checkEntries(TABLE_INCLUDE, watched);
+    checkEntries(TABLE_EXCLUDE, watched);
+    if (config.list(COLUMN_INCLUDE).isEmpty() && config.list(COLUMN_EXCLUDE).isEmpty()) {
+      return;
+    }
+    List<ColumnName> columns = catalog.columnNames(watched);
+    checkEntries(COLUMN_INCLUDE, columns.stream().map(ColumnName::qualified).toList());
+    config.list(COLUMN_EXCLUDE).forEach(entry -> checkExclusion(entry, columns));
+  }
+
+  void checkEntries(String key, List<String> names) {
+    for (String entry : config.list(key)) {
+      if (names.stream().noneMatch(new NameList(List.of(entry))::matches)) {
+        reportUnmatched(key, entry, names);
+      }
+    }
+  }
+
+  private void checkExclusion(String entry, List<ColumnName> columns) {
+    ColumnFilter filter = new ColumnFilter(List.of(), List.of(entry));
+    List<ColumnName> matched =
+        columns.stream().filter(name -> !filter.accepts(name.table(), name.column())).toList();
+    if (matched.isEmpty()) {
+      Function<ColumnName, String> spelling =
+          NameList.isPlainColumn(entry) ? ColumnName::column : ColumnName::qualified;
+      reportUnmatched(COLUMN_EXCLUDE, entry, columns.stream().map(spelling).toList());
+      return;
+    }
+    NameFilter tables = config.tables();
+    List<ColumnName> published =
+        matched.stream().filter(name -> tables.accepts(name.table())).toList();
+    List<String> keys =
+        published.stream().filter(ColumnName::key).map(ColumnName::qualified).toList();
+    if (keys.isEmpty()) {
+      return;
+    }
+    String problem =
+        "The entry '%s' of %s matches the key columns %s, which are always published. To keep their values out, name their tables in %s; otherwise remove or narrow the entry."
+            .formatted(entry, COLUMN_EXCLUDE, keys, TABLE_EXCLUDE);
+    // An entry such as Users\..* is a fair way to publish keys alone.
+    if (validation != null
+        && config.getBoolean(FilterCheck.STRICT)
+        && keys.size() == published.size()) {
+      validation.reject(COLUMN_EXCLUDE, problem);
+    } else {
+      LOG.warn("{}", problem);
+    }
+  }
+
+  private void reportUnmatched(String key, String entry, List<String> names) {
+    // A database role may read a stream without seeing its tables.
+    boolean hidden = names.isEmpty() && !config.spanner().databaseRole().isEmpty();
+    if (validation == null || hidden) {
+      FilterCheck.warn(key, entry, names);
+    } else {
+      FilterCheck.report(validation, key, entry, names);
+    }
+  }
+}

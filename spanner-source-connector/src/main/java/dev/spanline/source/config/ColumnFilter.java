@@ -1,0 +1,26 @@
+package dev.spanline.source.config;
+
+import dev.spanline.common.change.TableSchemas.Column;
+import java.util.List;
+
+/** Chooses columns, by {@code table.column} or, to exclude one from every table, by its name. */
+public final class ColumnFilter {
+  private final NameFilter qualified;
+  private final NameList excludedEverywhere;
+
+  public ColumnFilter(List<String> include, List<String> exclude) {
+    this.qualified = NameFilter.of(include, exclude);
+    this.excludedEverywhere = NameList.ofPlainColumns(exclude);
+  }
+
+  /** Whether the lists let a column through, leaving aside that a key column always passes. */
+  public boolean accepts(String table, String column) {
+    return qualified.accepts(table + "." + column) && !excludedEverywhere.matches(column);
+  }
+
+  public List<Column> published(String table, List<Column> columns) {
+    return columns.stream()
+        .filter(column -> column.keyOrdinal() > 0 || accepts(table, column.name()))
+        .toList();
+  }
+}

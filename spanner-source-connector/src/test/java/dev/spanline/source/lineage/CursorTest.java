@@ -1,0 +1,56 @@
+package dev.spanline.source.lineage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.spanline.source.lineage.Cursor.Mark;
+import java.util.List;
+import java.util.Random;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
+class CursorTest {
+  private static final int RECORDS = 8;
+  private static final int STEPS = 3;
+
+  @Property(seed = "1", tries = 200)
+  void itCoversExactlyWhatWasPublishedInAnyOrder(@ForAll long seed) {
+    Random random = new Random(seed);
+    int[][] published = new int[2][RECORDS];
+    Cursor cursor = Cursor.at(1);
+    for (int round = 0; round < 40; round++) {
+      int transaction = random.nextInt(2);
+      int sequence = random.nextInt(RECORDS);
+      if (published[transaction][sequence] < STEPS) {
+        int step = published[transaction][sequence]++;
+        cursor =
+            cursor.after(
+                1, new Mark("t" + transaction, sequence, step == STEPS - 1 ? Mark.WHOLE : step));
+      }
+      assertCovers(cursor, "t" + transaction, published[transaction]);
+      cursor
+          .gaps()
+          .values()
+          .forEach(gaps -> assertThat(Gaps.parse(gaps.toString())).isEqualTo(gaps));
+    }
+  }
+
+  @Example
+  void recordsWithNoGapsBetweenThemTakeOneMark() {
+    Cursor cursor = Cursor.at(1);
+    for (int sequence = 0; sequence < RECORDS; sequence++) {
+      cursor = cursor.after(1, new Mark("t", sequence, Mark.WHOLE));
+    }
+
+    assertThat(cursor).isEqualTo(new Cursor(1, List.of(new Mark("t", RECORDS - 1, Mark.WHOLE))));
+  }
+
+  private static void assertCovers(Cursor cursor, String transaction, int[] published) {
+    for (int sequence = 0; sequence < RECORDS; sequence++) {
+      for (int step = 0; step < STEPS; step++) {
+        assertThat(cursor.covers(1, new Mark(transaction, sequence, step)))
+            .isEqualTo(step < published[sequence]);
+      }
+    }
+  }
+}
