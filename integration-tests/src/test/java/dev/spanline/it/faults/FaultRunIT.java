@@ -19,7 +19,9 @@ class FaultRunIT {
     assertThat(exitCode).as(printed.toString()).isZero();
     assertThat(printed.toString())
         .contains("1 of 1 seeds passed", "2  change tasks", "4  change schema")
-        .containsPattern("Kafka( +0){5}");
+        .containsPattern("Kafka( +0){5}")
+        .containsPattern("dead-letter topics( +0){5}")
+        .containsPattern("[2-9]  raise the limits");
   }
 
   @Test

@@ -111,11 +111,12 @@ class FormatSamplesIT {
             Map.of("birth_date", "2020-01-01", "timestamp_with_tz", "2020-10-13T14:30:00.056483Z"));
   }
 
-  /** Each file has a subject of its own, as with a record name strategy. */
+  /** Several tables share the topic, so its subject must take any schema. */
   private static void sendAvro(Sink sink, List<Path> files) throws IOException {
     List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
+    String subject = sink.topic + "-value";
+    TestEnvironment.get().avro().allowAnySchemaChange(sink.topic);
     for (Path file : files) {
-      String subject = TestEnvironment.uniqueName("datastream");
       try (DataFileReader<GenericRecord> events =
           new DataFileReader<>(file.toFile(), new GenericDatumReader<>())) {
         for (GenericRecord event : events) {

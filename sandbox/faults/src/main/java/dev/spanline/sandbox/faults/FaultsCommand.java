@@ -14,6 +14,7 @@ import java.util.Deque;
 import java.util.concurrent.Callable;
 import java.util.logging.LogManager;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -45,8 +46,16 @@ public final class FaultsCommand implements Callable<Integer> {
   @Option(
       names = "--rounds",
       paramLabel = "N",
-      description = "Rounds per seed, each of six faults and two schema changes.")
+      description = "Rounds per seed, each of seven faults and two schema changes.")
   int rounds = 2;
+
+  @Option(
+      names = "--upgrade-from",
+      paramLabel = "FOLDER",
+      description =
+          "A built checkout of a release. Each seed starts on its zips, and after one round the"
+              + " workers are killed and go on with this checkout's.")
+  @Nullable Path release;
 
   @Option(
       names = "--logs",
@@ -103,10 +112,12 @@ public final class FaultsCommand implements Callable<Integer> {
         .filter(scenario -> scenario.exactlyOnce() == exactlyOnce)
         .forEach(waiting::add);
     while (!waiting.isEmpty()) {
-      try (ConnectCluster cluster = stack.startConnect(workers(exactlyOnce))) {
-        boolean passed = true;
-        while (passed && !waiting.isEmpty()) {
-          passed = runSeed(waiting.remove(), stack, cluster, report);
+      WorkerOptions workers = workers(exactlyOnce);
+      try (ConnectCluster cluster =
+          release == null ? stack.startConnect(workers) : stack.startRelease(workers, release)) {
+        boolean reusable = true;
+        while (reusable && !waiting.isEmpty()) {
+          reusable = runSeed(waiting.remove(), stack, cluster, report) && release == null;
         }
       }
     }
@@ -120,7 +131,7 @@ public final class FaultsCommand implements Callable<Integer> {
     Evidence evidence = new Evidence(logs.resolve("seed-" + scenario.seed()));
     try (Resources resources = new Resources()) {
       Rig rig = new Rig(scenario, stack, resources);
-      Outcome outcome = new SeedRun(rig, cluster, journal).run(rounds, evidence);
+      Outcome outcome = new SeedRun(rig, cluster, journal).run(rounds, release != null, evidence);
       report.add(outcome, evidence.folder());
       return outcome.passed();
     }

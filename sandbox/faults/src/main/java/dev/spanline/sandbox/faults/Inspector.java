@@ -55,7 +55,7 @@ final class Inspector {
     return rig.workload.schema().copies().stream().allMatch(t -> topics.isConsumedBy(sink, t));
   }
 
-  Verdict check() {
+  Verdict check(List<String> sinks) {
     List<Change> committed = rig.workload.committed();
     Set<String> dropped = rig.workload.schema().droppedColumns();
     Map<Place, List<Finding>> findings = new EnumMap<>(Place.class);
@@ -65,7 +65,14 @@ final class Inspector {
         Place.CURRENT_STATE,
         currentStateChecker.check(committed, all(bigQuery::currentState), dropped));
     findings.put(Place.TARGET, targetChecker.check(committed, all(target::rows), dropped));
+    findings.put(Place.DEAD_LETTERS, checkDeadLetters(sinks));
     return new Verdict(rig.scenario, findings);
+  }
+
+  private List<Finding> checkDeadLetters(List<String> sinks) {
+    return sinks.stream()
+        .flatMap(sink -> topics.checkDeadLetters(sink, rig.workload.schema().copies()).stream())
+        .toList();
   }
 
   List<Arrival> inKafka() {

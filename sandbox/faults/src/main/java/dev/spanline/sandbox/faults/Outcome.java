@@ -9,6 +9,7 @@ import java.util.List;
  *
  * @param events those that struck
  * @param restarts of tasks that Connect itself stopped
+ * @param raisedLimits how often a sink had stopped over an oversized dead letter
  * @param aborts how often transactions that the broker left hanging had to be aborted
  * @param problems why it failed; none if it passed
  */
@@ -17,6 +18,7 @@ record Outcome(
     int changes,
     List<Event.Kind> events,
     int restarts,
+    int raisedLimits,
     int aborts,
     Duration time,
     List<String> problems) {

@@ -1,5 +1,6 @@
 package dev.spanline.sandbox.faults;
 
+import dev.spanline.sandbox.faults.inject.BadRecords;
 import dev.spanline.sandbox.process.Waiting;
 import dev.spanline.sandbox.stack.ConnectCluster;
 import dev.spanline.sandbox.stack.Connector;
@@ -8,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The three connectors of one seed. None has a dead-letter topic, so a bad record stops a task. */
+/** The three connectors of one seed, and what an operator does for them. */
 final class Pipeline {
   private static final String TASKS = "tasks.max";
   private static final int MOST_TASKS = 3;
@@ -18,14 +19,17 @@ final class Pipeline {
   private final ConnectCluster cluster;
   private final Journal journal;
   private final List<Deployed> deployed = new ArrayList<>();
+  private final BadRecords badRecords;
   private int restarts;
+  private int raisedLimits;
 
   Pipeline(Rig rig, ConnectCluster cluster, Journal journal) {
     this.cluster = cluster;
     this.journal = journal;
+    this.badRecords = rig.badRecords;
     deploy(rig.topicPrefix + "-source", rig.sourceSettings());
-    deploy(rig.topicPrefix + "-bigquery", rig.bigQuerySinkSettings());
-    deploy(rig.topicPrefix + "-spanner", rig.spannerSinkSettings());
+    deploySink(rig.topicPrefix + "-bigquery", rig.bigQuerySinkSettings());
+    deploySink(rig.topicPrefix + "-spanner", rig.spannerSinkSettings());
   }
 
   List<Connector> connectors() {
@@ -48,14 +52,27 @@ final class Pipeline {
     put(name, chosen.settings());
   }
 
-  /** Fails if a connector's own code has stopped a task. */
+  /** Fails if a connector's own code has stopped a task, except over an oversized dead letter. */
   void supervise() {
-    for (Connector connector : connectors()) {
-      for (String trace : connector.restartWhatConnectStopped()) {
-        journal.note("restart a task of " + connector.name() + " that Connect stopped: " + trace);
-        restarts++;
+    for (Deployed one : deployed) {
+      Connector connector = one.connector();
+      if (connector.status().findValuesAsText("trace").stream().anyMatch(Pipeline::namesLimit)) {
+        journal.note("raise the limits on the dead letters of " + connector.name());
+        one.settings().putAll(badRecords.raiseLimits(connector.name()));
+        put(connector.name(), one.settings());
+        raisedLimits++;
+      }
+      for (String trace : connector.restartWhatConnectStopped(Pipeline::namesLimit)) {
+        if (!namesLimit(trace)) {
+          journal.note("restart a task of " + connector.name() + " that Connect stopped: " + trace);
+          restarts++;
+        }
       }
     }
+  }
+
+  int raisedLimits() {
+    return raisedLimits;
   }
 
   int restarts() {
@@ -64,6 +81,15 @@ final class Pipeline {
 
   void delete() {
     connectors().forEach(Connector::close);
+  }
+
+  private static boolean namesLimit(String trace) {
+    return trace.contains("max.message.bytes");
+  }
+
+  private void deploySink(String name, Map<String, String> settings) {
+    settings.putAll(badRecords.prepare(name));
+    deploy(name, settings);
   }
 
   private void deploy(String name, Map<String, String> settings) {

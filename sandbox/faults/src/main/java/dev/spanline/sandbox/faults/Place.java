@@ -7,7 +7,8 @@ enum Place {
   KAFKA("Kafka"),
   CHANGELOG("BigQuery changelog"),
   CURRENT_STATE("BigQuery current state"),
-  TARGET("target database");
+  TARGET("target database"),
+  DEAD_LETTERS("dead-letter topics");
 
   final String label;
 

@@ -59,6 +59,9 @@ final class Report {
         "%6d  restart a task that Connect stopped%n",
         outcomes.stream().mapToLong(Outcome::restarts).sum());
     out.printf(
+        "%6d  raise the limits of a sink that stopped over an oversized dead letter%n",
+        outcomes.stream().mapToLong(Outcome::raisedLimits).sum());
+    out.printf(
         "%6d  abort transactions that the broker left hanging%n",
         outcomes.stream().mapToLong(Outcome::aborts).sum());
     printFindings("Exactly once", true);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.cloud.spanner.Dialect;
 import dev.spanline.sandbox.bigquery.BigQueryStandIn;
 import dev.spanline.sandbox.bigquery.Reading;
+import dev.spanline.sandbox.faults.inject.BadRecords;
 import dev.spanline.sandbox.faults.inject.Link;
 import dev.spanline.sandbox.faults.inject.Proxy;
 import dev.spanline.sandbox.faults.workload.Database;
@@ -39,6 +40,7 @@ final class Rig {
   final Link spannerLink;
   final Link bigQueryLink;
   final Workload workload;
+  final BadRecords badRecords;
 
   private final TestDatabase shadows;
   private final Database source;
@@ -77,6 +79,12 @@ final class Rig {
         resources.add(
             new Workload(
                 random.nextLong(), source, new EmulatorDatabase(target), scenario.captureType()));
+    badRecords =
+        new BadRecords(
+            stack.topics(),
+            stack.avro(),
+            topicPrefix + "." + workload.schema().tables().get(0).name(),
+            random.nextBoolean());
   }
 
   Map<String, String> sourceSettings() {

@@ -45,6 +45,7 @@ final class Saboteur {
           struck = rig.spannerLink.delay(between(100, 2000, choice), journal::note);
       case DELAY_BIGQUERY ->
           struck = rig.bigQueryLink.delay(between(100, 2000, choice), journal::note);
+      case PLANT_BAD_RECORDS -> journal.note(rig.badRecords.plant(choice));
       case CHANGE_SCHEMA -> journal.note(rig.workload.changeSchema());
     }
     if (struck) {

@@ -7,6 +7,7 @@ import dev.spanline.sandbox.faults.Inspector.Progress;
 import dev.spanline.sandbox.faults.inject.Event;
 import dev.spanline.sandbox.faults.inject.Plan;
 import dev.spanline.sandbox.process.SandboxException;
+import dev.spanline.sandbox.process.Waiting;
 import dev.spanline.sandbox.stack.ConnectCluster;
 import dev.spanline.sandbox.stack.Worker;
 import java.time.Duration;
@@ -48,14 +49,28 @@ final class SeedRun {
     verdict = new Verdict(rig.scenario, Map.of());
   }
 
-  /** Deletes the connectors if it passes. If not, the cluster is of no more use. */
-  Outcome run(int rounds, Evidence evidence) throws InterruptedException {
+  /**
+   * Deletes the connectors if it passes. If not, the cluster is of no more use.
+   *
+   * @param upgrades whether the cluster runs a release, to be upgraded after the first round
+   */
+  Outcome run(int rounds, boolean upgrades, Evidence evidence) throws InterruptedException {
     List<String> problems = new ArrayList<>();
     try {
+      boolean onRelease = upgrades;
       for (List<Event> round :
           Plan.rounds(rig.scenario.random(), rounds, rig.scenario.freezesWorkers())) {
         awaitFlow();
-        play(round);
+        Waiting.until("a change to model bad records on", rig.badRecords::findModel);
+        if (onRelease) {
+          // The first release loses oversized dead letters, so none is planted for it.
+          play(round.stream().filter(e -> e.kind() != Event.Kind.PLANT_BAD_RECORDS).toList());
+          awaitFlow();
+          upgrade();
+          onRelease = false;
+        } else {
+          play(round);
+        }
       }
       awaitFlow();
       rig.workload.finish();
@@ -76,9 +91,23 @@ final class SeedRun {
         rig.workload.committed().size(),
         saboteur.happened(),
         pipeline.restarts(),
+        pipeline.raisedLimits(),
         aborts,
         time.elapsed(),
         problems);
+  }
+
+  private void upgrade() {
+    int keysBefore = countKeys();
+    journal.note("kill both workers, and start them with this checkout's zips");
+    cluster.upgrade();
+    journal.note("the source had %d settings, and has %d".formatted(keysBefore, countKeys()));
+  }
+
+  /** Shows which zips the workers have loaded. */
+  private int countKeys() {
+    String path = "/connector-plugins/SpannerChangeStreamConnector/config";
+    return cluster.call("GET", path, null).bodyOrThrow().size();
   }
 
   private void play(List<Event> round) throws InterruptedException, ExecutionException {
@@ -124,7 +153,7 @@ final class SeedRun {
       pipeline.supervise();
       List<String> behind =
           pipeline.sinkNames().stream().filter(sink -> !inspector.isConsumedBy(sink)).toList();
-      verdict = inspector.check();
+      verdict = inspector.check(pipeline.sinkNames());
       if (behind.isEmpty() && verdict.outstanding() == 0) {
         return;
       }

@@ -64,7 +64,7 @@ public final class AvroRegistry {
   /**
    * Whether Maven's profile {@code confluent} has supplied that converter in place of Apicurio's.
    */
-  static boolean usesConfluent() {
+  public static boolean usesConfluent() {
     return Boolean.getBoolean("spanline.confluent");
   }
 

@@ -29,8 +29,12 @@ public final class Checkout {
   }
 
   public static List<Path> connectorZips() {
+    return connectorZips(root());
+  }
+
+  static List<Path> connectorZips(Path checkout) {
     return CONNECTOR_MODULES.stream()
-        .map(module -> only(root().resolve(module).resolve("target"), "*.zip"))
+        .map(module -> only(checkout.resolve(module).resolve("target"), "*.zip"))
         .toList();
   }
 

@@ -24,14 +24,17 @@ public final class ConnectCluster implements AutoCloseable {
 
   private final Resources resources = new Resources();
   private final List<Worker> workers = new ArrayList<>();
+  private final Path pluginLink;
 
   /** Returns once the workers are starting; {@link #awaitReady} waits for them. */
   ConnectCluster(String bootstrapServers, Path standardPlugins, WorkerOptions options) {
     try {
+      pluginLink = resources.temporaryFolder().resolve("plugins");
+      PluginFolders.link(pluginLink, standardPlugins);
       Path morePlugins = resources.temporaryFolder();
       options.plugins().forEach(runtime -> PluginFolders.addRuntime(morePlugins, runtime));
       Map<String, String> settings =
-          new HashMap<>(sandboxSettings(bootstrapServers, standardPlugins + "," + morePlugins));
+          new HashMap<>(sandboxSettings(bootstrapServers, pluginLink + "," + morePlugins));
       settings.putAll(options.settings());
       for (int i = 0; i < options.workers(); i++) {
         workers.add(resources.add(new Worker(resources.temporaryFolder(), options, settings)));
@@ -48,6 +51,14 @@ public final class ConnectCluster implements AutoCloseable {
 
   public Worker worker(int index) {
     return workers.get(index);
+  }
+
+  /** Kills every worker, and starts it again with this checkout's zips. */
+  public void upgrade() {
+    Path current = PluginFolders.standard(resources.temporaryFolder(), Checkout.root());
+    workers.forEach(Worker::kill);
+    PluginFolders.link(pluginLink, current);
+    workers.forEach(Worker::restart);
   }
 
   /** POSTs a connector and returns at once. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A deployed connector. Closing it deletes it. */
@@ -65,9 +66,14 @@ public final class Connector implements AutoCloseable {
    * fencing fails, and gives their traces. Fails if the connector's code stopped one.
    */
   public List<String> restartWhatConnectStopped() {
+    return restartWhatConnectStopped(trace -> false);
+  }
+
+  /** The same, but also restarts tasks that the connector's code stopped as {@code expected}. */
+  public List<String> restartWhatConnectStopped(Predicate<String> expected) {
     List<String> traces = status().findValuesAsText("trace");
     for (String trace : traces) {
-      if (trace.contains("at dev.spanline.")) {
+      if (trace.contains("at dev.spanline.") && !expected.test(trace)) {
         throw new SandboxException("Connector " + name + " failed: " + trace);
       }
     }

@@ -38,7 +38,7 @@ public final class JsonHttp {
     }
   }
 
-  static Reply call(String method, String url, @Nullable Object body) {
+  public static Reply call(String method, String url, @Nullable Object body) {
     String line = method + " " + url;
     try {
       HttpRequest request =

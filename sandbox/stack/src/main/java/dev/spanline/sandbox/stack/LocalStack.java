@@ -39,7 +39,7 @@ public final class LocalStack implements Environment, AutoCloseable {
           otherKafka.isPresent()
               ? Optional.empty()
               : Optional.of(resources.add(new KafkaBroker(resources.temporaryFolder())));
-      plugins = PluginFolders.standard(resources.temporaryFolder());
+      plugins = PluginFolders.standard(resources.temporaryFolder(), Checkout.root());
       avro = AvroRegistry.onStandIn(resources.add(new RegistryStandIn()));
       BigQueryStandIn standIn = resources.add(BigQueryStandIn.start(0, 0, schemaDelay));
       bigQuery = BigQueryProject.onStandIn(standIn.restPort(), standIn.grpcPort());
@@ -81,8 +81,17 @@ public final class LocalStack implements Environment, AutoCloseable {
 
   @Override
   public ConnectCluster startConnect(WorkerOptions options) {
+    return startConnect(options, plugins);
+  }
+
+  /** A cluster with the zips of another built checkout, until {@link ConnectCluster#upgrade}. */
+  public ConnectCluster startRelease(WorkerOptions options, Path checkout) {
+    return startConnect(options, PluginFolders.standard(resources.temporaryFolder(), checkout));
+  }
+
+  private ConnectCluster startConnect(WorkerOptions options, Path connectors) {
     ConnectCluster cluster =
-        resources.add(new ConnectCluster(topics.bootstrapServers(), plugins, options));
+        resources.add(new ConnectCluster(topics.bootstrapServers(), connectors, options));
     cluster.awaitReady();
     return cluster;
   }

@@ -16,21 +16,22 @@ final class PluginFolders {
   private PluginFolders() {}
 
   /** The three connectors, unpacked from their zips as a user would, and the Avro converter. */
-  static Path standard(Path folder) {
+  static Path standard(Path folder, Path checkout) {
     try {
-      for (Path zip : Checkout.connectorZips()) {
+      for (Path zip : Checkout.connectorZips(checkout)) {
         unzip(zip, folder);
       }
-      if (AvroRegistry.usesConfluent()) {
-        addRuntime(folder, "confluent-converter");
-        return folder;
-      }
-      // Apicurio has no service manifest, and without one every worker would scan all jars.
-      Path manifest = addRuntime(folder, "avro-converter").resolve("manifest.jar");
+      boolean confluent = AvroRegistry.usesConfluent();
+      String converter =
+          confluent ? AvroRegistry.CONFLUENT_CONVERTER : AvroRegistry.APICURIO_CONVERTER;
+      // Neither has a service manifest, and without one every worker would scan all jars.
+      Path manifest =
+          addRuntime(folder, confluent ? "confluent-converter" : "avro-converter")
+              .resolve("manifest.jar");
       try (ZipOutputStream jar = new ZipOutputStream(Files.newOutputStream(manifest))) {
         jar.putNextEntry(
             new ZipEntry("META-INF/services/org.apache.kafka.connect.storage.Converter"));
-        jar.write(AvroRegistry.APICURIO_CONVERTER.getBytes(UTF_8));
+        jar.write(converter.getBytes(UTF_8));
       }
       return folder;
     } catch (IOException e) {
@@ -46,6 +47,16 @@ final class PluginFolders {
         Files.createSymbolicLink(plugin.resolve(jar.getFileName()), jar);
       }
       return plugin;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Makes {@code link} lead to {@code folder}, wherever it led before. */
+  static void link(Path link, Path folder) {
+    try {
+      Files.deleteIfExists(link);
+      Files.createSymbolicLink(link, folder);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

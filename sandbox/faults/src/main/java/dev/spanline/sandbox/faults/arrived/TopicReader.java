@@ -1,17 +1,25 @@
 package dev.spanline.sandbox.faults.arrived;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.spanline.sandbox.faults.check.Arrival;
 import dev.spanline.sandbox.faults.check.Change;
 import dev.spanline.sandbox.faults.check.Change.Operation;
+import dev.spanline.sandbox.faults.check.DeadLetterChecker;
+import dev.spanline.sandbox.faults.check.DeadLetterChecker.KafkaRecord;
+import dev.spanline.sandbox.faults.check.Finding;
 import dev.spanline.sandbox.faults.check.Row;
 import dev.spanline.sandbox.faults.check.RowId;
+import dev.spanline.sandbox.faults.inject.BadRecords;
 import dev.spanline.sandbox.faults.workload.Table;
 import dev.spanline.sandbox.process.SandboxException;
 import dev.spanline.sandbox.stack.AvroRegistry;
 import dev.spanline.sandbox.stack.Topics;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -19,10 +27,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the source's topics, committed transactions only. */
 public record TopicReader(Topics topics, AvroRegistry avro, String prefix) {
-  /** Tombstones are left out. */
+  /** Tombstones and planted records are left out. */
   public List<Arrival> changes(Table table) {
     return records(table).stream()
-        .filter(record -> record.value() != null)
+        .filter(record -> record.value() != null && !BadRecords.isPlanted(record))
         .map(record -> arrival(table, record))
         .toList();
   }
@@ -36,6 +44,35 @@ public record TopicReader(Topics topics, AvroRegistry avro, String prefix) {
               Long next = committed.get(new TopicPartition(record.topic(), record.partition()));
               return next != null && next > record.offset();
             });
+  }
+
+  /** Compares a sink's dead letters with the records that were planted in {@code tables}. */
+  public List<Finding> checkDeadLetters(String sink, List<Table> tables) {
+    // Offsets first: whatever they have passed must be among the letters that are read afterwards.
+    Map<TopicPartition, Long> committed = topics.committedBy(sink);
+    List<KafkaRecord> planted =
+        tables.stream()
+            .flatMap(table -> records(table).stream())
+            .filter(BadRecords::isPlanted)
+            .map(
+                r ->
+                    new KafkaRecord(
+                        new TopicPartition(r.topic(), r.partition()),
+                        r.offset(),
+                        ByteBuffer.wrap(r.value())))
+            .toList();
+    List<KafkaRecord> letters =
+        topics.read(BadRecords.deadLetterTopic(sink)).stream().map(TopicReader::origin).toList();
+    return DeadLetterChecker.check(sink, planted, committed, letters);
+  }
+
+  private static KafkaRecord origin(ConsumerRecord<byte[], byte[]> letter) {
+    Function<String, String> header =
+        name -> new String(letter.headers().lastHeader("__connect.errors." + name).value(), UTF_8);
+    return new KafkaRecord(
+        new TopicPartition(header.apply("topic"), Integer.parseInt(header.apply("partition"))),
+        Long.parseLong(header.apply("offset")),
+        ByteBuffer.wrap(letter.value() == null ? new byte[0] : letter.value()));
   }
 
   private List<ConsumerRecord<byte[], byte[]>> records(Table table) {

@@ -21,6 +21,7 @@ public record Event(Kind kind, Duration after, int choice) {
     DROP_BIGQUERY,
     LOSE_BIGQUERY_ANSWERS,
     DELAY_BIGQUERY,
-    CHANGE_SCHEMA
+    CHANGE_SCHEMA,
+    PLANT_BAD_RECORDS
   }
 }

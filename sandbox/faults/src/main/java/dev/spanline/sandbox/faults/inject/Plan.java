@@ -19,8 +19,8 @@ public final class Plan {
   private Plan() {}
 
   /**
-   * A round has one fault of a process, two of Spanner, two of BigQuery, a new task count, and two
-   * schema changes. Each kind of fault has its turn before any comes again.
+   * A round has one fault of a process, two of Spanner, two of BigQuery, a new task count, two
+   * schema changes, and some bad records. Each kind of fault has its turn before any comes again.
    *
    * @param freezes if false, a worker is killed where it would be frozen
    */
@@ -43,7 +43,8 @@ public final class Plan {
               event(processes.get(round % processes.size()), 1, 3, random),
               event(Kind.CHANGE_TASKS, 1, 8, random),
               event(Kind.CHANGE_SCHEMA, 0, 2, random),
-              event(Kind.CHANGE_SCHEMA, 2, 8, random)));
+              event(Kind.CHANGE_SCHEMA, 2, 8, random),
+              event(Kind.PLANT_BAD_RECORDS, 2, 8, random)));
     }
     return rounds;
   }
