@@ -2,6 +2,7 @@ package dev.spanline.bigquery;
 
 import dev.spanline.bigquery.write.Pipeline;
 import dev.spanline.common.Version;
+import dev.spanline.common.config.RegistryRetries;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
@@ -22,6 +23,7 @@ public final class BigQueryEvolvingSinkTask extends SinkTask {
 
   @Override
   public void start(Map<String, String> settings) {
+    RegistryRetries.warn(settings);
     pipeline = new Pipeline(settings, context);
   }
 

@@ -3,6 +3,7 @@ package dev.spanline.sink;
 import static java.util.Objects.requireNonNull;
 
 import dev.spanline.common.Version;
+import dev.spanline.common.config.RegistryRetries;
 import java.util.Collection;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -23,6 +24,7 @@ public final class SpannerShadowSinkTask extends SinkTask {
 
   @Override
   public void start(Map<String, String> settings) {
+    RegistryRetries.warn(settings);
     started = new StartedTask(context, settings);
   }
 

@@ -3,6 +3,7 @@ package dev.spanline.source;
 import static java.util.Objects.requireNonNull;
 
 import dev.spanline.common.Version;
+import dev.spanline.common.config.RegistryRetries;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -21,6 +22,7 @@ public final class SpannerChangeStreamTask extends SourceTask {
 
   @Override
   public void start(Map<String, String> settings) {
+    RegistryRetries.warn(settings);
     running = new RunningTask(settings, context.offsetStorageReader());
   }
 

@@ -28,9 +28,20 @@ final class BothPipelines implements AutoCloseable {
   private final TestDatabase copy = resources.add(environment.spanner().createDatabase(TABLE));
   private final String dataset = environment.bigQuery().createDataset();
 
+  private final Map<String, String> overrides;
+
+  BothPipelines() {
+    this(Map.of());
+  }
+
+  /** {@code overrides} are settings for all three connectors. */
+  BothPipelines(Map<String, String> overrides) {
+    this.overrides = overrides;
+  }
+
   /** Deploys the samples under names of their own, and checks that a row reaches both sinks. */
-  void carryARow(ConnectCluster cluster) {
-    Instant written = origin.dml("INSERT INTO items (id, label) VALUES (1, 'first')");
+  List<Connector> carryARow(ConnectCluster cluster) {
+    Instant written = insert(1);
     environment.topics().create(prefix + ".items", 1);
     Map<String, String> topics = Map.of("topics", prefix + ".items");
     List<Connector> connectors =
@@ -43,17 +54,32 @@ final class BothPipelines implements AutoCloseable {
             deploy(cluster, "bigquery-sink", environment.bigQuery().settings(dataset), topics),
             deploy(cluster, "spanner-sink", copy.settings(), topics));
 
-    connectors
-        .get(0)
-        .await(
-            "the row at both sinks",
-            () -> {
-              connectors.forEach(Connector::requireHealthy);
-              return !changelog().isEmpty() && !copy.query("SELECT id FROM items").isEmpty();
-            });
+    awaitRows(connectors, 1);
     assertThat(changelog().get(0)).containsEntry("label", "first");
     assertThat(copy.query("SELECT * FROM items"))
         .containsExactly(Map.of("id", "1", "label", "first"));
+    return connectors;
+  }
+
+  Instant insert(int id) {
+    return origin.dml("INSERT INTO items (id, label) VALUES (" + id + ", 'first')");
+  }
+
+  /** How many records the source has published. */
+  int published() {
+    return environment.topics().read(prefix + ".items").size();
+  }
+
+  void awaitRows(List<Connector> connectors, int count) {
+    connectors
+        .get(0)
+        .await(
+            "the rows at both sinks",
+            () -> {
+              connectors.forEach(Connector::requireHealthy);
+              return changelog().stream().map(row -> row.get("id")).distinct().count() == count
+                  && copy.query("SELECT id FROM items").size() == count;
+            });
   }
 
   @Override
@@ -73,6 +99,7 @@ final class BothPipelines implements AutoCloseable {
     settings.putAll(environment.avro().converterSettings());
     settings.putAll(place);
     settings.putAll(more);
+    settings.putAll(overrides);
     settings.put("tasks.max", "1");
     return resources.add(cluster.create(prefix + "-" + sample, settings));
   }

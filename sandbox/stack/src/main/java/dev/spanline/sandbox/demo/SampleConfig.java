@@ -27,7 +27,7 @@ public record SampleConfig(String name, Map<String, String> config) {
     Map<String, String> local = new TreeMap<>(config);
     for (String side : List.of("key.converter", "value.converter")) {
       if (AvroRegistry.CONFLUENT_CONVERTER.equals(config.get(side))) {
-        local.keySet().removeIf(key -> key.startsWith(side));
+        local.remove(side + ".schema.registry.url");
         local.putAll(environment.avro().converterSettings(side));
       }
     }

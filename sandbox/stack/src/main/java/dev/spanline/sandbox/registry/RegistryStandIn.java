@@ -26,7 +26,8 @@ public final class RegistryStandIn implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final Subjects subjects = new Subjects();
-  private final HttpServer server;
+  private final int port;
+  private volatile HttpServer server;
   private final List<Route> routes =
       List.of(
           new Route("POST " + APICURIO_PATH + "/groups/([^/]+)/artifacts", this::createArtifact),
@@ -69,22 +70,33 @@ public final class RegistryStandIn implements AutoCloseable {
   }
 
   public RegistryStandIn() {
-    try {
-      server = HttpServer.create(Loopback.socketAddress(0), 0);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    server.createContext("/", this::serve);
-    server.start();
+    server = listen(0);
+    port = server.getAddress().getPort();
+  }
+
+  /** Serves the same schemas at the same address again, after {@link #close}. */
+  public void reopen() {
+    server = listen(port);
   }
 
   public String url() {
-    return "http://" + Loopback.address(server.getAddress().getPort());
+    return "http://" + Loopback.address(port);
   }
 
   @Override
   public void close() {
     server.stop(0);
+  }
+
+  private HttpServer listen(int onPort) {
+    try {
+      HttpServer listening = HttpServer.create(Loopback.socketAddress(onPort), 0);
+      listening.createContext("/", this::serve);
+      listening.start();
+      return listening;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private void serve(HttpExchange exchange) throws IOException {
