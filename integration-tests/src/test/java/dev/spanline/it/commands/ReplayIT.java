@@ -8,9 +8,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.spanline.it.TestEnvironment;
 import dev.spanline.sandbox.demo.AccountEvents;
 import dev.spanline.sandbox.demo.SampleConfig;
+import dev.spanline.sandbox.process.Loopback;
 import dev.spanline.sandbox.spanner.TestDatabase;
+import dev.spanline.sandbox.stack.AvroRegistry;
 import dev.spanline.sandbox.stack.Connector;
 import dev.spanline.sandbox.stack.Environment;
+import dev.spanline.sandbox.stack.JsonHttp;
 import dev.spanline.sandbox.stack.Topics;
 import dev.spanline.tools.Main;
 import java.io.IOException;
@@ -24,6 +27,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -133,6 +140,61 @@ class ReplayIT {
   }
 
   @Test
+  void aRepairedSinkReadsAvroLettersInAnotherTopic() throws IOException {
+    String dataset = environment.bigQuery().createDataset();
+    settings.putAll(SampleConfig.read("bigquery-sink.json").in(environment).config());
+    settings.putAll(environment.bigQuery().settings(dataset));
+    settings.putAll(Map.of("topics.regex", name, "errors.deadletterqueue.topic.name", deadLetters));
+    topics.send(List.of(avroLetter("id")));
+
+    assertThat(replay("--resend", "--to-topic", name).output()).contains("Resent: 1");
+    try (Connector sink = environment.connect().deploy(name, settings)) {
+      sink.await(
+          "the row, or a new dead letter",
+          () ->
+              !environment.bigQuery().rows(dataset, name).isEmpty()
+                  || topics.read(deadLetters).size() > 1);
+      assertThat(environment.bigQuery().rows(dataset, name))
+          .singleElement()
+          .satisfies(row -> assertThat(row).containsEntry("id", "7"));
+    }
+  }
+
+  @Test
+  void forConfluentsConverterAnotherTopicGetsTheSchemasOrNothingIsResent() throws IOException {
+    AvroRegistry registry = environment.avro();
+    topics.send(List.of(avroLetter("id"), avroLetter("other")));
+    assertRefused("names no value.converter");
+
+    settings.put("value.converter", AvroRegistry.CONFLUENT_CONVERTER);
+    settings.put(
+        "value.converter.schema.registry.url", "http://" + Loopback.address(Loopback.freePort()));
+    assertRefused("value.converter.schema.registry.url", "--skip-registry");
+
+    settings.put("value.converter.schema.registry.url", registry.url() + "/");
+    assertRefused(name + "-value", "compatibility to NONE");
+
+    registry.allowAnySchemaChange(name);
+    assertThat(replay("--resend", "--to-topic", name).output()).contains("Resent: 2");
+    for (ConsumerRecord<byte[], byte[]> resent : topics.read(name)) {
+      // The look-up that the converter makes for each schema that it reads.
+      Map<String, String> schema =
+          Map.of("schema", registry.decode(resent.value()).getSchema().toString());
+      JsonHttp.Reply found =
+          JsonHttp.call("POST", registry.url() + "/subjects/" + name + "-value", schema);
+      assertThat(found.status()).isEqualTo(200);
+    }
+  }
+
+  @Test
+  void theRegistryCanBeLeftAlone() throws IOException {
+    topics.send(List.of(avroLetter("id")));
+
+    assertThat(replay("--resend", "--to-topic", name, "--skip-registry").output())
+        .contains("Resent: 1");
+  }
+
+  @Test
   void aMissingTopicOrSettingIsNamed() throws IOException {
     settings.put("errors.deadletterqueue.topic.name", "never-made");
     assertThat(replay())
@@ -155,6 +217,23 @@ class ReplayIT {
 
     assertThat(refused.exitCode()).isEqualTo(3);
     assertThat(refused.output()).contains("Authentication failed").doesNotContain("not-");
+  }
+
+  private void assertRefused(String... words) throws IOException {
+    Run refused = replay("--resend", "--to-topic", name);
+    assertThat(refused.exitCode()).isOne();
+    assertThat(refused.output()).contains(words);
+    assertThat(topics.read(name)).isEmpty();
+  }
+
+  /** A record with one field, whose schema is known only under a subject of another topic. */
+  private ProducerRecord<byte[], byte[]> avroLetter(String field) {
+    GenericRecord record =
+        new GenericData.Record(
+            SchemaBuilder.record("Row").fields().requiredLong(field).endRecord());
+    record.put(field, 7L);
+    return new ProducerRecord<>(
+        deadLetters, environment.avro().encode(name + field + "-value", record));
   }
 
   private ProducerRecord<byte[], byte[]> letter(String connector, int offset, Instant published) {

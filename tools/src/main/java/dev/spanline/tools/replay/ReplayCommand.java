@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -60,6 +61,11 @@ public final class ReplayCommand implements Callable<Integer> {
   @Nullable String otherTopic;
 
   @Option(
+      names = "--skip-registry",
+      description = "With --to-topic, do not register the records' schemas for that topic.")
+  boolean skipRegistry;
+
+  @Option(
       names = "--force",
       description =
           "Resend to current-state tables even what is too old for BigQuery to order against deletes.")
@@ -83,7 +89,7 @@ public final class ReplayCommand implements Callable<Integer> {
     String group = "spanline-replay-" + sink.name();
     try (PendingLetters pending = new PendingLetters(client, group)) {
       if (!resend) {
-        summarise(sink, pending);
+        summarise(sink, pending, letter -> {});
         return 0;
       }
       try (Resender resender = new Resender(client, group, Optional.ofNullable(otherTopic))) {
@@ -97,7 +103,21 @@ public final class ReplayCommand implements Callable<Integer> {
 
   private int resendAll(ConnectorFile sink, PendingLetters pending, Resender resender) {
     resender.fenceOthers();
-    Optional<String> refusal = refusal(sink, summarise(sink, pending));
+    Subjects keys = new Subjects(sink, "key");
+    Subjects values = new Subjects(sink, "value");
+    Summary summary =
+        summarise(
+            sink,
+            pending,
+            letter -> {
+              keys.add(letter.record().key());
+              values.add(letter.record().value());
+            });
+    Optional<String> refusal = refusal(sink, summary);
+    String topic = otherTopic;
+    if (topic != null && !skipRegistry) {
+      refusal = refusal.or(() -> keys.register(topic)).or(() -> values.register(topic));
+    }
     if (refusal.isPresent()) {
       err().println("Nothing was resent. " + refusal.get());
       return REFUSED;
@@ -108,13 +128,13 @@ public final class ReplayCommand implements Callable<Integer> {
     return 0;
   }
 
-  private Summary summarise(ConnectorFile sink, PendingLetters pending) {
+  private Summary summarise(ConnectorFile sink, PendingLetters pending, Consumer<DeadLetter> also) {
     String topic = sink.get(TOPIC_KEY);
     if (!pending.open(topic)) {
       throw new KafkaException("The topic does not exist. Check that this is the sink's cluster.");
     }
     Summary summary = new Summary(Instant.now().minus(SAFE_AGE));
-    pending.read(err(), (letters, next) -> own(sink, letters).forEach(summary::add));
+    pending.read(err(), (letters, next) -> own(sink, letters).forEach(also.andThen(summary::add)));
     out()
         .println(
             "Dead letters of %s in %s, not yet resent: %d"

@@ -28,6 +28,8 @@ final class Resender implements AutoCloseable {
   Resender(Properties given, String transactionalId, Optional<String> otherTopic) {
     Properties properties = new Properties();
     properties.put("max.block.ms", "30000");
+    // Each record was in Kafka before, so let the topic's own limit decide.
+    properties.put("max.request.size", Integer.toString(32 << 20));
     properties.putAll(given);
     properties.put("transactional.id", transactionalId);
     this.producer =
