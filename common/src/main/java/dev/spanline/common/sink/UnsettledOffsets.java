@@ -3,7 +3,7 @@ package dev.spanline.common.sink;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -13,21 +13,23 @@ import org.apache.kafka.connect.sink.SinkRecord;
  * theirs alone, however many later records overtake them. Not thread-safe.
  */
 public final class UnsettledOffsets {
-  private final Map<TopicPartition, TreeSet<Long>> unsettled = new HashMap<>();
+  /** How many holders each offset has. */
+  private final Map<TopicPartition, TreeMap<Long, Integer>> unsettled = new HashMap<>();
 
   /** Where the record was consumed from, before any transform renamed its topic. */
   public static TopicPartition partitionOf(SinkRecord record) {
     return new TopicPartition(record.originalTopic(), record.originalKafkaPartition());
   }
 
+  /** A record that is read again can be held twice. Each take needs its own {@link #settle}. */
   public void take(TopicPartition partition, long offset) {
-    unsettled.computeIfAbsent(partition, unused -> new TreeSet<>()).add(offset);
+    unsettled.computeIfAbsent(partition, unused -> new TreeMap<>()).merge(offset, 1, Integer::sum);
   }
 
   public void settle(TopicPartition partition, long offset) {
-    TreeSet<Long> offsets = unsettled.get(partition);
+    TreeMap<Long, Integer> offsets = unsettled.get(partition);
     if (offsets != null) {
-      offsets.remove(offset);
+      offsets.computeIfPresent(offset, (unused, holders) -> holders == 1 ? null : holders - 1);
     }
   }
 
@@ -44,11 +46,11 @@ public final class UnsettledOffsets {
     Map<TopicPartition, OffsetAndMetadata> safe = new HashMap<>(consumed);
     safe.replaceAll(
         (partition, next) -> {
-          TreeSet<Long> offsets = unsettled.get(partition);
-          if (offsets == null || offsets.isEmpty() || offsets.first() >= next.offset()) {
+          TreeMap<Long, Integer> offsets = unsettled.get(partition);
+          if (offsets == null || offsets.isEmpty() || offsets.firstKey() >= next.offset()) {
             return next;
           }
-          return new OffsetAndMetadata(offsets.first());
+          return new OffsetAndMetadata(offsets.firstKey());
         });
     return safe;
   }

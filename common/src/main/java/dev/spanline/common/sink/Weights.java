@@ -31,7 +31,11 @@ final class Weights {
 
   /** Doubled, for the undecoded bytes that the worker may keep out of sight. */
   static long ofDecoded(SinkRecord record) {
-    return RECORD_OVERHEAD + 2 * (weigh(record.key(), 0) + weigh(record.value(), 0));
+    long bytes = RECORD_OVERHEAD + 2 * (weigh(record.key(), 0) + weigh(record.value(), 0));
+    for (var header : record.headers()) {
+      bytes += HEADER_OVERHEAD + 2 * weigh(header.value(), 0);
+    }
+    return bytes;
   }
 
   private static long weigh(@Nullable Object value, int depth) {

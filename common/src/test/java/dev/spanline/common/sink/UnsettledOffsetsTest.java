@@ -44,6 +44,18 @@ class UnsettledOffsetsTest {
     assertThat(committable(offsets)).isEqualTo(CONSUMED);
   }
 
+  @Test
+  void anOffsetIsHeldUntilItsLastHolderSettles() {
+    UnsettledOffsets offsets = new UnsettledOffsets();
+    offsets.take(PARTITION, 3);
+    offsets.take(PARTITION, 3);
+
+    offsets.settle(PARTITION, 3);
+    assertThat(committable(offsets)).isEqualTo(3);
+    offsets.settle(PARTITION, 3);
+    assertThat(committable(offsets)).isEqualTo(CONSUMED);
+  }
+
   private static long committable(UnsettledOffsets offsets) {
     return offsets
         .committable(Map.of(PARTITION, new OffsetAndMetadata(CONSUMED)))
