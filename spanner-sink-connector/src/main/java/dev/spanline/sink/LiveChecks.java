@@ -6,51 +6,90 @@ import static dev.spanline.sink.SinkConfig.SHADOW_CREATE;
 import static dev.spanline.sink.SinkConfig.SHADOW_DATABASE_ID;
 import static dev.spanline.sink.SinkConfig.SHADOW_INSTANCE_ID;
 
+import com.google.cloud.spanner.DatabaseClient;
 import com.google.cloud.spanner.DatabaseId;
 import com.google.cloud.spanner.Dialect;
 import dev.spanline.common.config.DatabaseCheck;
+import dev.spanline.common.config.FilterCheck;
+import dev.spanline.common.config.SpannerSettings;
 import dev.spanline.common.config.Validation;
+import dev.spanline.sink.catalog.InformationSchema;
+import dev.spanline.sink.mapping.Mapping;
+import dev.spanline.sink.mapping.MappingCheck;
+import dev.spanline.sink.mapping.MappingSettings;
+import java.util.Collection;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** The part of validation that contacts Spanner. */
+/** The part of validation that contacts Spanner, or that {@code start} must not repeat. */
 final class LiveChecks {
   private final Validation validation;
-  private final DatabaseCheck check;
+  private final Optional<MappingCheck> mapping;
+  private final boolean separateShadows;
 
-  private LiveChecks(Validation validation, DatabaseCheck check) {
+  // Set on the thread of a check, which may outlive its time limit.
+  private volatile @Nullable Dialect targetDialect;
+  private volatile boolean answered;
+
+  private LiveChecks(Validation validation) {
     this.validation = validation;
-    this.check = check;
+    this.mapping =
+        MappingSettings.read(validation).map(Mapping::check).filter(MappingCheck::hasEntries);
+    this.separateShadows =
+        validation.isGiven(SHADOW_INSTANCE_ID) && validation.isGiven(SHADOW_DATABASE_ID);
   }
 
   static void run(Validation validation) {
-    DatabaseCheck.run(validation, check -> new LiveChecks(validation, check).checkDatabases());
+    LiveChecks checks = new LiveChecks(validation);
+    checks.mapping.ifPresent(mapping -> mapping.againstSession(checks::report));
+    SpannerSettings.of(validation)
+        .ifPresent(
+            settings -> {
+              DatabaseCheck.run(validation, settings, settings.addressKey(), checks::checkTarget);
+              if (checks.separateShadows && checks.answered) {
+                DatabaseCheck.run(validation, settings, SHADOW_DATABASE_ID, checks::checkShadows);
+              }
+            });
   }
 
-  private void checkDatabases() {
+  private void checkTarget(DatabaseCheck check) {
     DatabaseId target = check.settings().database();
-    boolean targetExists = checkAccess(target, INSTANCE_ID, DATABASE_ID);
-    if (!validation.isGiven(SHADOW_INSTANCE_ID) || !validation.isGiven(SHADOW_DATABASE_ID)) {
-      if (targetExists) {
-        checkDdl(target);
+    if (checkAccess(check, target, INSTANCE_ID, DATABASE_ID)) {
+      DatabaseClient client = check.spanner().getDatabaseClient(target);
+      targetDialect = client.getDialect();
+      if (!separateShadows) {
+        checkDdl(check, target);
       }
-      return;
+      mapping.ifPresent(
+          entries ->
+              entries.againstTarget(
+                  InformationSchema.read(client, check.settings().priority()).toCatalog(),
+                  this::report));
     }
+    answered = true;
+  }
+
+  private void checkShadows(DatabaseCheck check) {
     DatabaseId shadows =
         DatabaseId.of(
-            target.getInstanceId().getProject(),
+            check.settings().gcp().projectId(),
             validation.given(SHADOW_INSTANCE_ID),
             validation.given(SHADOW_DATABASE_ID));
-    if (checkAccess(shadows, SHADOW_INSTANCE_ID, SHADOW_DATABASE_ID)) {
-      checkDdl(shadows);
-      if (targetExists && dialectOf(shadows) != dialectOf(target)) {
-        validation.reject(
-            SHADOW_DATABASE_ID,
-            "Its dialect is %s. Use a database of the target's dialect, %s."
-                .formatted(dialectOf(shadows), dialectOf(target)));
-      }
+    if (!checkAccess(check, shadows, SHADOW_INSTANCE_ID, SHADOW_DATABASE_ID)) {
+      return;
+    }
+    checkDdl(check, shadows);
+    Dialect dialect = check.spanner().getDatabaseClient(shadows).getDialect();
+    if (targetDialect != null && dialect != targetDialect) {
+      validation.reject(
+          SHADOW_DATABASE_ID,
+          "Its dialect is %s. Use a database of the target's dialect, %s."
+              .formatted(dialect, targetDialect));
     }
   }
 
-  private boolean checkAccess(DatabaseId id, String instanceKey, String databaseKey) {
+  private static boolean checkAccess(
+      DatabaseCheck check, DatabaseId id, String instanceKey, String databaseKey) {
     boolean exists = check.exists(id, instanceKey, databaseKey);
     if (exists) {
       check.permits(
@@ -63,13 +102,13 @@ final class LiveChecks {
     return exists;
   }
 
-  private void checkDdl(DatabaseId shadows) {
+  private void checkDdl(DatabaseCheck check, DatabaseId shadows) {
     if (!validation.given(SHADOW_CREATE).equalsIgnoreCase("false")) {
       check.permits(shadows, SHADOW_CREATE, "spanner.databases.updateDdl");
     }
   }
 
-  private Dialect dialectOf(DatabaseId id) {
-    return check.spanner().getDatabaseClient(id).getDialect();
+  private void report(String key, String entry, Collection<String> known) {
+    FilterCheck.report(validation, key, entry, known);
   }
 }

@@ -53,9 +53,12 @@ final class SinkConfig extends AbstractConfig {
     if (validation.isGiven(SHADOW_INSTANCE_ID) != validation.isGiven(SHADOW_DATABASE_ID)) {
       validation.reject(
           validation.isGiven(SHADOW_INSTANCE_ID) ? SHADOW_DATABASE_ID : SHADOW_INSTANCE_ID,
-          ("Set both %s and %s to keep shadow tables in a separate database, or neither to keep"
-                  + " them in the target.")
-              .formatted(SHADOW_INSTANCE_ID, SHADOW_DATABASE_ID));
+          ("Only %s is set. Set both to keep shadow tables in a separate database, or neither to"
+                  + " keep them in the target.")
+              .formatted(
+                  validation.isGiven(SHADOW_INSTANCE_ID)
+                      ? SHADOW_INSTANCE_ID
+                      : SHADOW_DATABASE_ID));
     }
     if (settings.containsKey(SHADOW_PREFIX)
         && !validation.given(SHADOW_PREFIX).matches("[A-Za-z]\\w*")) {

@@ -38,6 +38,7 @@ public final class SpannerShadowSinkTask extends SinkTask {
       throw e;
     }
     task.deadLetters().confirm();
+    task.warnOfUnmatchedEntries();
   }
 
   @Override

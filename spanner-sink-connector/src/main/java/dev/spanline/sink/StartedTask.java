@@ -3,6 +3,7 @@ package dev.spanline.sink;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.spanline.common.TaskMetrics;
+import dev.spanline.common.config.FilterCheck;
 import dev.spanline.common.config.TaskConfigs;
 import dev.spanline.common.sink.DeadLetters;
 import dev.spanline.sink.catalog.CatalogCache;
@@ -22,22 +23,40 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
 /** Builds a task's parts, and releases them. */
 final class StartedTask implements AutoCloseable {
   private static final Duration GRACE = Duration.ofSeconds(2);
+  private static final InstantSource CLOCK = InstantSource.system();
 
   private final Deque<Runnable> releases = new ArrayDeque<>();
   private final DeadLetters deadLetters;
+  private final ChangeDecoder decoder;
   private final Pipeline pipeline;
 
   StartedTask(SinkTaskContext context, Map<String, String> settings) {
     try {
       SinkConfig.validate(settings).throwIfFailed();
-      TaskMetrics jmx =
-          new TaskMetrics(
-              "spanner-sink",
-              TaskConfigs.connectorName(settings),
-              TaskConfigs.taskNumber(settings));
+      SinkConfig config = new SinkConfig(settings);
+      String connector = TaskConfigs.connectorName(settings);
+      int number = TaskConfigs.taskNumber(settings);
+      TaskMetrics jmx = new TaskMetrics("spanner-sink", connector, number);
       releases.push(jmx::close);
       deadLetters = new DeadLetters(context, settings, jmx);
-      pipeline = new Pipeline(context, parts(settings, jmx));
+      SinkMetrics metrics = new SinkMetrics(jmx, CLOCK);
+      SpannerTarget target = connect(config, metrics);
+      CatalogCache catalog =
+          new CatalogCache(target, config.schemaRefresh(), CLOCK, metrics::countSchemaChange);
+      decoder = new ChangeDecoder(config, catalog);
+      pipeline =
+          new Pipeline(
+              context,
+              new Pipeline.Parts(
+                  decoder::decode,
+                  catalog,
+                  target,
+                  config.spanner().address(),
+                  writer("spanline-writer-" + connector + "-" + number),
+                  deadLetters::report,
+                  config.limits(),
+                  metrics,
+                  CLOCK));
     } catch (RuntimeException e) {
       close();
       throw e;
@@ -52,6 +71,13 @@ final class StartedTask implements AutoCloseable {
     return pipeline;
   }
 
+  void warnOfUnmatchedEntries() {
+    decoder.reviewMapping(
+        CLOCK.instant(),
+        (key, entry, known) ->
+            FilterCheck.warn(key + ", for the events that this task has read", entry, known));
+  }
+
   @Override
   public void close() {
     while (!releases.isEmpty()) {
@@ -59,27 +85,12 @@ final class StartedTask implements AutoCloseable {
     }
   }
 
-  private Pipeline.Parts parts(Map<String, String> settings, TaskMetrics jmx) {
-    SinkConfig config = new SinkConfig(settings);
-    String connector = TaskConfigs.connectorName(settings);
-    int number = TaskConfigs.taskNumber(settings);
-    SinkMetrics metrics = new SinkMetrics(jmx);
+  private SpannerTarget connect(SinkConfig config, SinkMetrics metrics) {
     SpannerTarget target =
         new SpannerTarget(
             config.spanner(), config.shadows(), config.writeOptions(), metrics::countTransaction);
     releases.push(target::close);
-    InstantSource clock = InstantSource.system();
-    CatalogCache catalog =
-        new CatalogCache(target, config.schemaRefresh(), clock, metrics::countSchemaChange);
-    return new Pipeline.Parts(
-        new ChangeDecoder(config, catalog)::decode,
-        catalog,
-        target,
-        writer("spanline-writer-" + connector + "-" + number),
-        deadLetters::report,
-        config.limits(),
-        metrics,
-        clock);
+    return target;
   }
 
   private ExecutorService writer(String name) {

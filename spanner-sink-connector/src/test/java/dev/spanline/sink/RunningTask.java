@@ -50,6 +50,10 @@ final class RunningTask implements AutoCloseable {
     events.forEach(event -> worker.publish(0, System.currentTimeMillis(), event));
   }
 
+  void publish(int partition, String event) {
+    worker.publish(partition, System.currentTimeMillis(), event);
+  }
+
   /** Returns when every offset may be committed. */
   void apply(String... events) {
     publish(List.of(events));

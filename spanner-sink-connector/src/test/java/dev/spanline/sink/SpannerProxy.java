@@ -3,6 +3,7 @@ package dev.spanline.sink;
 import com.google.iam.v1.TestIamPermissionsResponse;
 import com.google.spanner.admin.database.v1.DatabaseAdminGrpc;
 import com.google.spanner.admin.instance.v1.InstanceAdminGrpc;
+import com.google.spanner.admin.instance.v1.ListInstanceConfigsRequest;
 import com.google.spanner.v1.SpannerGrpc;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
@@ -23,6 +24,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Function;
@@ -35,6 +37,8 @@ final class SpannerProxy implements AutoCloseable {
   private final ManagedChannel emulator;
   private final Server server;
   private volatile Function<Object, Status> spoiler = request -> Status.OK;
+  private volatile Function<Object, Status> refuser = request -> Status.OK;
+  private volatile CompletableFuture<Void> thawed = CompletableFuture.completedFuture(null);
 
   SpannerProxy(String emulatorAddress) throws IOException {
     emulator = ManagedChannelBuilder.forTarget(emulatorAddress).usePlaintext().build();
@@ -73,6 +77,20 @@ final class SpannerProxy implements AutoCloseable {
     spoiler = statusFor;
   }
 
+  /** The request is not carried out. */
+  void refuse(Function<Object, Status> statusFor) {
+    refuser = statusFor;
+  }
+
+  /** Accepts requests, and answers none until {@link #thaw}. */
+  void freeze() {
+    thawed = new CompletableFuture<>();
+  }
+
+  void thaw() {
+    thawed.complete(null);
+  }
+
   /** Only in answers to the question which permissions the caller has. */
   void deny(String permission) {
     denied.add(permission);
@@ -80,6 +98,7 @@ final class SpannerProxy implements AutoCloseable {
 
   @Override
   public void close() {
+    thaw();
     server.shutdownNow();
     emulator.shutdownNow();
   }
@@ -112,6 +131,16 @@ final class SpannerProxy implements AutoCloseable {
             @Override
             public void onMessage(Q request) {
               requests.add(request);
+              // A client of an emulator starts with this call, which it never makes to the service.
+              boolean greeting = request instanceof ListInstanceConfigsRequest;
+              if (!greeting) {
+                thawed.join();
+              }
+              Status refusal = greeting ? Status.OK : refuser.apply(request);
+              if (!refusal.isOk()) {
+                call.close(refusal, new Metadata());
+                return;
+              }
               ClientCall<Q, A> onward = emulator.newCall(method, CallOptions.DEFAULT);
               onward.start(relay(call, spoiler.apply(request)), new Metadata());
               onward.request(Integer.MAX_VALUE);

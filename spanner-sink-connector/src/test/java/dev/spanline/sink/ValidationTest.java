@@ -9,17 +9,24 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.cloud.spanner.Dialect;
 import dev.spanline.sandbox.spanner.SpannerEmulator;
 import dev.spanline.sandbox.spanner.TestDatabase;
+import io.grpc.Status;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigValue;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ValidationTest {
-  private static final Databases DATABASES = Databases.googleSql(true);
+  private static final Databases DATABASES =
+      Databases.googleSql(
+          true, "CREATE TABLE Customers (Id INT64, Name STRING(9)) PRIMARY KEY (Id)");
 
   private final Map<String, String> settings =
       RunningTask.settings(DATABASES.target(), DATABASES.shadows());
@@ -101,6 +108,87 @@ class ValidationTest {
 
       assertThat(problems(settings).get("shadow.database.id")).contains("dialect");
     }
+  }
+
+  @Test
+  void aShadowDatabaseThatSpannerRefusesIsReportedOnItsOwnKey() throws IOException {
+    try (SpannerProxy proxy = new SpannerProxy(settings.get("spanner.emulator.host"))) {
+      settings.put("spanner.emulator.host", proxy.address());
+      for (Status status : List.of(Status.FAILED_PRECONDITION, Status.UNIMPLEMENTED)) {
+        proxy.refuse(
+            request ->
+                request.toString().contains(DATABASES.shadows().name() + "/sessions")
+                    ? status
+                    : Status.OK);
+
+        assertThat(problems(settings)).containsOnlyKeys("shadow.database.id");
+      }
+    }
+  }
+
+  @Test
+  void aRoleOrAnAddressThatIsAtFaultIsReportedOnItsOwnKey() throws IOException {
+    try (SpannerProxy proxy = new SpannerProxy(settings.get("spanner.emulator.host"))) {
+      settings.put("spanner.emulator.host", proxy.address());
+      proxy.refuse(request -> Status.UNIMPLEMENTED);
+      assertThat(problems(settings)).containsOnlyKeys("spanner.emulator.host");
+
+      settings.put("spanner.database.role", "writr");
+      proxy.refuse(request -> Status.PERMISSION_DENIED.withDescription("Role not found: writr."));
+      assertThat(problems(settings)).containsOnlyKeys("spanner.database.role");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          mapping.table.overrides | [{people, Custmers}] | 'Custmers' matches nothing. The nearest names are Customers
+          mapping.column.overrides | [{customers.n, customers.Nmae}] | The nearest names are customers.Name
+          mapping.drop.columns | Custmers.Email | 'Custmers.Email' matches nothing
+          mapping.column.types | Custmers.Id:plain | 'Custmers.Id' matches nothing
+          """)
+  void anEntryThatTheTargetShowsToBeWrongIsRefusedIfFiltersAreStrict(
+      String key, String value, String problem) {
+    settings.put(key, value);
+    try (CapturedLog log = new CapturedLog()) {
+      assertThat(problems(settings)).isEmpty();
+      assertThat(log.text()).contains(problem);
+    }
+
+    settings.put("filters.strict", "true");
+    assertThat(problems(settings)).containsOnlyKeys(key);
+    assertThat(problems(settings).get(key)).contains(problem);
+  }
+
+  @Test
+  void whatIsDroppedNeedNotBeInTheTarget() {
+    settings.put("filters.strict", "true");
+    settings.put("mapping.table.overrides", "[{shop.people, customers}]");
+    settings.put("mapping.drop.tables", "audit");
+    settings.put("mapping.drop.columns", "phone, CUSTOMERS.email, People.fax, audit.ip");
+
+    assertThat(problems(settings)).isEmpty();
+  }
+
+  @Test
+  void aSessionFileShowsWhichDropsMatchNothing(@TempDir Path folder) throws IOException {
+    String session =
+        """
+        {"SrcSchema":{"t":{"Name":"People","Schema":"shop","ColDefs":{"c":{"Name":"Email"}}}},
+         "SpSchema":{"t":{"Name":"Customers"}}}""";
+    settings.put("filters.strict", "true");
+    settings.put(
+        "mapping.session.file", Files.writeString(folder.resolve("s"), session).toString());
+    settings.put("mapping.drop.columns", "email, shard2.people.EMAIL");
+    assertThat(problems(settings)).isEmpty();
+
+    settings.put("mapping.drop.columns", "Emial");
+    settings.put("mapping.drop.tables", "Peeple");
+    Map<String, String> problems = problems(settings);
+    assertThat(problems.get("mapping.drop.columns")).contains("nearest names are Email");
+    assertThat(problems.get("mapping.drop.tables")).contains("nearest names are People");
   }
 
   private static Map<String, String> problems(Map<String, String> given) {

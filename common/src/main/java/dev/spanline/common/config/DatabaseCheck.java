@@ -1,7 +1,6 @@
 package dev.spanline.common.config;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import com.google.cloud.spanner.DatabaseId;
 import com.google.cloud.spanner.ErrorCode;
@@ -12,13 +11,10 @@ import com.google.cloud.spanner.Statement;
 import com.google.common.collect.Streams;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
 
 /** Asks Spanner, during validation, whether databases exist and may be used. */
 public final class DatabaseCheck {
@@ -36,18 +32,16 @@ public final class DatabaseCheck {
 
   /** Runs the checks within a time limit, unless a key that says how to connect has a problem. */
   public static void run(Validation validation, Consumer<DatabaseCheck> checks) {
-    ConfigDef definition = SpannerSettings.define(new ConfigDef());
-    if (!validation.areUsable(definition.names().toArray(String[]::new))) {
-      return;
-    }
-    Map<String, String> given =
-        definition.names().stream()
-            .filter(validation::isGiven)
-            .collect(toMap(key -> key, validation::given));
-    SpannerSettings settings = new SpannerSettings(new AbstractConfig(definition, given, false));
+    SpannerSettings.of(validation)
+        .ifPresent(settings -> run(validation, settings, settings.addressKey(), checks));
+  }
+
+  /** Runs the checks within a time limit. A failure that they do not report goes on {@code key}. */
+  public static void run(
+      Validation validation, SpannerSettings settings, String key, Consumer<DatabaseCheck> checks) {
     validation.checkLive(
-        SpannerSettings.DATABASE_ID,
-        "Spanner",
+        key,
+        "Spanner at " + settings.address(),
         () -> {
           try (Spanner spanner = settings.clientOptions().build().getService()) {
             checks.accept(new DatabaseCheck(validation, settings, spanner));
@@ -69,8 +63,20 @@ public final class DatabaseCheck {
         spanner.getDatabaseClient(id).singleUse().executeQuery(Statement.of("SELECT 1"))) {
       return result.next();
     } catch (SpannerException e) {
-      if (e.getErrorCode() == ErrorCode.NOT_FOUND) {
-        rejectMissing(id, instanceKey, databaseKey);
+      String text = String.valueOf(e.getMessage());
+      if (text.contains("Role not found")) {
+        validation.reject(
+            SpannerSettings.DATABASE_ROLE,
+            "Database %s has no role %s. Check the name, or create it."
+                .formatted(id.getDatabase(), settings.databaseRole()));
+      } else if (e.getErrorCode() == ErrorCode.NOT_FOUND) {
+        rejectMissing(id, instanceKey, databaseKey, text.contains("Instance not found"));
+      } else if (e.getErrorCode() == ErrorCode.INVALID_ARGUMENT
+          || e.getErrorCode() == ErrorCode.FAILED_PRECONDITION) {
+        validation.reject(
+            databaseKey,
+            "Spanner cannot use %s. Check this key and %s, or repair what it reports: %s"
+                .formatted(id.getName(), instanceKey, text));
       } else if (e.getErrorCode() == ErrorCode.PERMISSION_DENIED) {
         validation.reject(
             databaseKey,
@@ -105,14 +111,15 @@ public final class DatabaseCheck {
     }
   }
 
-  private void rejectMissing(DatabaseId id, String instanceKey, String databaseKey) {
+  private void rejectMissing(
+      DatabaseId id, String instanceKey, String databaseKey, boolean noInstance) {
     String instance = instanceOf(id);
     Optional<List<String>> instances =
         listed(
             () ->
                 Streams.stream(spanner.getInstanceAdminClient().listInstances().iterateAll())
                     .map(one -> one.getId().getInstance()));
-    if (instances.isPresent() && !instances.get().contains(instance)) {
+    if (instances.map(names -> !names.contains(instance)).orElse(noInstance)) {
       validation.reject(
           instanceKey,
           "Project %s has no instance %s.%s"

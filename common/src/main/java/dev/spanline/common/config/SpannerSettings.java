@@ -1,10 +1,14 @@
 package dev.spanline.common.config;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.google.cloud.NoCredentials;
 import com.google.cloud.spanner.DatabaseId;
 import com.google.cloud.spanner.Options.RpcPriority;
 import com.google.cloud.spanner.SpannerOptions;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.CaseInsensitiveValidString;
@@ -79,6 +83,19 @@ public final class SpannerSettings {
     }
   }
 
+  /** The settings that are being validated, unless one of their keys has a problem. */
+  public static Optional<SpannerSettings> of(Validation validation) {
+    ConfigDef definition = define(new ConfigDef());
+    if (!validation.areUsable(definition.names().toArray(String[]::new))) {
+      return Optional.empty();
+    }
+    Map<String, String> given =
+        definition.names().stream()
+            .filter(validation::isGiven)
+            .collect(toMap(key -> key, validation::given));
+    return Optional.of(new SpannerSettings(new AbstractConfig(definition, given, false)));
+  }
+
   public GcpSettings gcp() {
     return gcp;
   }
@@ -109,6 +126,19 @@ public final class SpannerSettings {
       return "spanner.googleapis.com:443";
     }
     return host.matches(".*:\\d+") ? host : host + ":443";
+  }
+
+  /** The host:port that is contacted, be it an emulator or the service. */
+  public String address() {
+    return emulatorHost().isEmpty() ? endpoint() : emulatorHost();
+  }
+
+  /** The key to look at when Spanner cannot be reached. */
+  public String addressKey() {
+    if (!emulatorHost().isEmpty()) {
+      return EMULATOR_HOST;
+    }
+    return TextRules.optional(config, ENDPOINT).isEmpty() ? DATABASE_ID : ENDPOINT;
   }
 
   /** Client options with the address, credentials and role filled in. */

@@ -7,6 +7,7 @@ import dev.spanline.sink.catalog.Catalog;
 import dev.spanline.sink.order.RowChange.Operation;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies batches. The result does not depend on the order of the changes, so a batch that Spanner
@@ -46,21 +47,24 @@ public final class BatchWriter implements Target {
       return;
     }
     try {
-      protocol
-          .commit(reads -> planner.plan(batch, reads, careful))
-          .verdicts()
-          .forEach(Submission::decide);
-    } catch (SpannerException e) {
-      Failure failure = Failure.of(e);
-      if (failure != Failure.BLOCKED && failure != Failure.REFUSED) {
-        throw e;
+      SpannerException refusal = commit(planner, batch, careful);
+      if (refusal != null && Failure.of(refusal) == Failure.UNEXPLAINED) {
+        // If the fault is the database's, this throws its cause, in a text that quotes no row.
+        protocol.probe(batch.get(0).key().table());
+        if (batch.size() == 1) {
+          // The database may have recovered just before the probe.
+          refusal = commit(planner, batch, careful);
+        }
       }
-      if (failure == Failure.BLOCKED && !careful) {
+      if (refusal == null) {
+        return;
+      }
+      if (Failure.of(refusal) == Failure.BLOCKED && !careful) {
         attempt(catalog, planner, batch, true);
       } else if (batch.size() > 1) {
         split(catalog, planner, batch, careful);
       } else {
-        batch.get(0).decide(Explanation.of(e, batch.get(0).key().table()));
+        batch.get(0).decide(Explanation.of(refusal, batch.get(0).key().table()));
       }
     } catch (Descendants.TooManyException e) {
       if (batch.size() > 1) {
@@ -68,6 +72,23 @@ public final class BatchWriter implements Target {
       } else {
         batch.get(0).decide(tooManyDescendants(batch.get(0)));
       }
+    }
+  }
+
+  /** Null if it succeeded. A failure that cannot be a change's fault is thrown. */
+  private @Nullable SpannerException commit(
+      Planner planner, List<Submission> batch, boolean careful) {
+    try {
+      protocol
+          .commit(reads -> planner.plan(batch, reads, careful))
+          .verdicts()
+          .forEach(Submission::decide);
+      return null;
+    } catch (SpannerException e) {
+      return switch (Failure.of(e)) {
+        case BLOCKED, REFUSED, UNEXPLAINED -> e;
+        case ABORTED, TRANSIENT, SCHEMA_CHANGED, FATAL -> throw e;
+      };
     }
   }
 

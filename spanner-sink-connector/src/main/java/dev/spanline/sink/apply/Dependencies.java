@@ -1,38 +1,68 @@
 package dev.spanline.sink.apply;
 
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toList;
 
+import com.google.cloud.spanner.Value;
 import dev.spanline.sink.apply.Store.Lock;
 import dev.spanline.sink.catalog.Catalog;
 import dev.spanline.sink.catalog.Link;
+import dev.spanline.sink.catalog.Table;
+import dev.spanline.sink.catalog.UniqueIndex;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
 import dev.spanline.sink.order.RowFold;
 import dev.spanline.sink.order.RowKey;
+import dev.spanline.sink.order.RowWrite;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds, with a read per related table, the changes that must wait for a parent or for children to
- * go. Spanner would reject them too, but singling them out that way costs a commit each.
+ * Finds, with a read per related table or unique index, the changes that must wait for a parent,
+ * for children to go or for a unique value. Spanner would reject them too, but singling them out
+ * that way costs a commit each, and parts the changes that can only succeed together.
  */
 final class Dependencies {
-  private final Map<Submission, Verdict> blocked = new HashMap<>();
+  private record Exists(RowKey row) {}
+
+  private record Leaves(RowKey child) {}
+
+  private record Vacated(UniqueIndex index, RowKey value) {}
+
+  private final Catalog catalog;
+  private final Reads reads;
+  private final Map<RowKey, List<Submission>> fresh = new LinkedHashMap<>();
+  private final Needs needs = new Needs();
   private final Set<RowKey> missing = new HashSet<>();
+  private final Map<Submission, Verdict> blocked;
 
   /** The batch's own shadow rows must have been loaded. */
   Dependencies(Catalog catalog, List<Submission> batch, Reads reads) {
-    List<Submission> fresh = batch.stream().filter(one -> changesRow(one, reads)).toList();
-    blockOrphans(catalog, fresh, reads);
-    blockParents(catalog, fresh, reads);
+    this.catalog = catalog;
+    this.reads = reads;
+    for (Submission one : batch) {
+      if (foldOf(one.key()).add(one.change()).changesRow()) {
+        fresh.computeIfAbsent(one.key(), unused -> new ArrayList<>()).add(one);
+      }
+    }
+    Map<Table, List<RowKey>> tables =
+        fresh.keySet().stream().collect(groupingBy(RowKey::table, LinkedHashMap::new, toList()));
+    needRows();
+    tables.forEach(
+        (table, rows) -> {
+          needChildrenGone(table, rows);
+          table.uniqueIndexes().forEach(index -> needValues(table, index, rows));
+        });
+    this.blocked = needs.blocked();
   }
 
   /** Null if nothing is known to be in the way. */
@@ -45,107 +75,142 @@ final class Dependencies {
     return missing.contains(key);
   }
 
-  private static boolean changesRow(Submission one, Reads reads) {
-    return new RowFold(one.key(), reads.shadowOf(one.key())).add(one.change()).changesRow();
-  }
-
-  private void blockOrphans(Catalog catalog, List<Submission> fresh, Reads reads) {
-    Map<Submission, List<RowKey>> needs = new LinkedHashMap<>();
-    Set<RowKey> needed = new LinkedHashSet<>();
-    Map<RowKey, Integer> providers = new HashMap<>();
-    for (Submission one : fresh) {
-      List<RowKey> rows = needs(catalog, one);
-      needs.put(one, rows);
-      needed.addAll(rows);
-      providers.merge(one.key(), provides(one), Integer::sum);
-    }
-    missing.addAll(needed);
-    missing.removeAll(reads.data().readKeys(needed, Lock.SHARED));
-    // A change that waits provides no row, so others may have to wait in turn.
-    int known;
-    do {
-      known = blocked.size();
-      needs.forEach(
-          (one, rows) -> {
-            for (RowKey row : rows) {
-              boolean absent = missing.contains(row) && providers.getOrDefault(row, 0) == 0;
-              if (absent && blocked.putIfAbsent(one, waitingFor(row, one)) == null) {
-                providers.merge(one.key(), -provides(one), Integer::sum);
-              }
-            }
-          });
-    } while (blocked.size() > known);
-  }
-
-  private static int provides(Submission one) {
-    return one.change().operation() == Operation.UPSERT ? 1 : 0;
-  }
-
-  private static List<RowKey> needs(Catalog catalog, Submission one) {
-    RowChange change = one.change();
-    List<RowKey> rows = new ArrayList<>();
-    if (change.operation() == Operation.DELETE) {
-      return rows;
-    }
-    for (Link link : catalog.parentsOf(change.table())) {
-      RowKey parent = RowKey.parent(link, column -> change.values()[column.index()]);
-      if (parent != null) {
-        rows.add(parent);
+  private void needRows() {
+    record Wanted(Submission by, RowKey row, @Nullable Link link) {}
+    List<Wanted> wanted = new ArrayList<>();
+    for (Submission one : fresh.values().stream().flatMap(List::stream).toList()) {
+      RowChange change = one.change();
+      if (is(one, Operation.DELETE)) {
+        continue;
+      }
+      for (Link link : catalog.parentsOf(change.table())) {
+        RowKey parent = RowKey.parent(link, column -> change.values()[column.index()]);
+        if (parent != null) {
+          wanted.add(new Wanted(one, parent, link));
+        }
+      }
+      if (is(one, Operation.PARTIAL)) {
+        wanted.add(new Wanted(one, one.key(), null));
       }
     }
-    if (change.operation() == Operation.PARTIAL) {
-      rows.add(one.key());
+    Set<RowKey> rows = wanted.stream().map(Wanted::row).collect(toCollection(LinkedHashSet::new));
+    missing.addAll(rows);
+    missing.removeAll(reads.data().readKeys(rows, Lock.SHARED));
+    for (Wanted one : wanted) {
+      RowKey row = one.row();
+      if (missing.contains(row)) {
+        needs.add(
+            one.by(),
+            waitingFor(row, one.link()),
+            new Exists(row),
+            changesOf(row).filter(provider -> is(provider, Operation.UPSERT)));
+      }
     }
-    return rows;
   }
 
-  private static Verdict waitingFor(RowKey row, Submission one) {
+  private Verdict waitingFor(RowKey row, @Nullable Link link) {
+    if (link == null) {
+      return new Verdict.Waiting(
+          "It carries only some columns of a row that table " + row.table() + " lacks.");
+    }
     return new Verdict.Waiting(
-        row.equals(one.key())
-            ? "It carries only some columns of a row that table %s lacks.".formatted(row.table())
-            : "Its row in table %s has no parent row in table %s."
-                .formatted(one.key().table(), row.table()));
+        "Its row in table " + link.child() + " has no parent row in table " + link.parent() + ".",
+        catalog.isCircular(link),
+        row);
   }
 
-  private void blockParents(Catalog catalog, List<Submission> fresh, Reads reads) {
-    Set<RowKey> changing =
-        fresh.stream()
-            .filter(one -> !blocked.containsKey(one))
-            .map(Submission::key)
-            .collect(toSet());
-    List<Submission> deletes =
-        fresh.stream().filter(one -> one.change().operation() == Operation.DELETE).toList();
-    Map<RowKey, Link> held = new HashMap<>();
-    var parents =
-        deletes.stream().map(Submission::key).distinct().collect(groupingBy(RowKey::table));
-    parents.forEach(
-        (table, keys) -> {
-          for (Link link : catalog.childrenOf(table)) {
-            if (!link.cascades()) {
-              noteHeld(link, keys, changing, reads, held);
+  private void needChildrenGone(Table table, List<RowKey> rows) {
+    List<RowKey> deleted = rows.stream().filter(row -> deletesOf(row).count() > 0).toList();
+    for (Link link : catalog.childrenOf(table)) {
+      if (link.cascades() || deleted.isEmpty()) {
+        continue;
+      }
+      String cause =
+          "It deletes a row of table %s that still has child rows in table %s."
+              .formatted(link.parent(), link.child());
+      boolean circular = catalog.isCircular(link);
+      BiConsumer<RowKey, RowKey> found =
+          (child, parent) -> {
+            Verdict waiting = new Verdict.Waiting(cause, circular, child);
+            for (Submission delete : deletesOf(parent).toList()) {
+              if (fresh.containsKey(child)) {
+                needs.add(delete, waiting, new Leaves(child), changesOf(child));
+              } else {
+                // A row can have any number of children, so these are not remembered.
+                needs.block(delete, waiting);
+              }
+            }
+          };
+      reads.data().readChildren(link, deleted, found);
+    }
+  }
+
+  /** Only a value that a row would end up with counts, since its changes make one write. */
+  private void needValues(Table table, UniqueIndex index, List<RowKey> rows) {
+    Map<RowKey, List<Submission>> claims = new LinkedHashMap<>();
+    for (RowKey row : rows) {
+      RowFold fold = foldOf(row);
+      changesOf(row).forEach(one -> fold.add(one.change()));
+      RowWrite write = fold.write(false);
+      RowKey value =
+          write == null || write.kind() == RowWrite.Kind.DELETE
+              ? null
+              : valueIn(table, index, write.values());
+      if (value != null) {
+        changesOf(row)
+            .filter(one -> sets(one, index, value))
+            .forEach(claims.computeIfAbsent(value, unused -> new ArrayList<>())::add);
+      }
+    }
+    String cause =
+        "Another row of table %s holds its value in unique index %s."
+            .formatted(table, index.name());
+    BiConsumer<RowKey, RowKey> found =
+        (holder, value) -> {
+          for (Submission one : claims.getOrDefault(value, List.of())) {
+            if (!one.key().equals(holder)) {
+              needs.add(
+                  one,
+                  new Verdict.Waiting(cause, true, holder),
+                  new Vacated(index, value),
+                  changesOf(holder).filter(provider -> !sets(provider, index, value)));
             }
           }
-        });
-    for (Submission delete : deletes) {
-      Link link = held.get(delete.key());
-      if (link != null) {
-        String cause = "It deletes a row of table %s that still has child rows in table %s.";
-        blocked.put(delete, new Verdict.Waiting(cause.formatted(link.parent(), link.child())));
-      }
-    }
+        };
+    reads.data().readHolders(table, index, claims.keySet(), found);
   }
 
-  private static void noteHeld(
-      Link link, List<RowKey> parents, Set<RowKey> changing, Reads reads, Map<RowKey, Link> held) {
-    reads
-        .data()
-        .readChildren(
-            link,
-            parents,
-            (child, parent) -> {
-              if (!changing.contains(child)) {
-                held.put(parent, link);
-              }
-            });
+  private static boolean sets(Submission one, UniqueIndex index, RowKey value) {
+    return !is(one, Operation.DELETE)
+        && value.equals(valueIn(value.table(), index, one.change().values()));
+  }
+
+  /** Null if a column is not known, or is NULL, which an index may leave out. */
+  private static @Nullable RowKey valueIn(Table table, UniqueIndex index, @Nullable Value[] row) {
+    Value[] values = new Value[index.columns().size()];
+    for (int place = 0; place < values.length; place++) {
+      Value value = row[index.columns().get(place).index()];
+      if (value == null || value.isNull()) {
+        return null;
+      }
+      values[place] = value;
+    }
+    return new RowKey(table, values);
+  }
+
+  private RowFold foldOf(RowKey row) {
+    return new RowFold(row, reads.shadowOf(row));
+  }
+
+  private Stream<Submission> changesOf(RowKey row) {
+    return fresh.getOrDefault(row, List.of()).stream();
+  }
+
+  private Stream<Submission> deletesOf(RowKey row) {
+    return changesOf(row).filter(one -> is(one, Operation.DELETE));
+  }
+
+  private static boolean is(Submission one, Operation operation) {
+    return one.change().operation() == operation;
   }
 }

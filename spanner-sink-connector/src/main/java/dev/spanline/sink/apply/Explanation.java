@@ -2,6 +2,7 @@ package dev.spanline.sink.apply;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.cloud.spanner.ErrorCode;
 import com.google.cloud.spanner.SpannerException;
 import dev.spanline.sink.catalog.Column;
 import dev.spanline.sink.catalog.Table;
@@ -35,6 +36,8 @@ final class Explanation {
           new Reason("in the future", "a commit timestamp column cannot hold a future time"),
           new Reason("is missing|not found", "the row that it updates is missing"));
 
+  private static final Pattern MUTUAL = Pattern.compile("unique|foreign key");
+
   private Explanation() {}
 
   static Verdict of(SpannerException e, Table table) {
@@ -44,7 +47,7 @@ final class Explanation {
             .filter(reason -> reason.wording().matcher(text).find())
             .map(Reason::meaning)
             .findFirst()
-            .orElse("a value does not suit its column");
+            .orElse("it takes other writes, so a value may not suit its column");
     String names =
         Stream.concat(table.constraintNames().stream(), table.columns().stream().map(Column::name))
             .filter(name -> mentions(text, name))
@@ -53,8 +56,8 @@ final class Explanation {
         "Spanner rejects the change to table %s: %s (%s%s)."
             .formatted(
                 table, meaning, e.getErrorCode(), names.isEmpty() ? "" : ", naming " + names);
-    return Failure.of(e) == Failure.BLOCKED
-        ? new Verdict.Waiting(cause)
+    return Failure.of(e) == Failure.BLOCKED || e.getErrorCode() == ErrorCode.NOT_FOUND
+        ? new Verdict.Waiting(cause, MUTUAL.matcher(text).find(), null)
         : new Verdict.Refused(cause, "Correct the row or the table, then send the record again.");
   }
 

@@ -19,6 +19,8 @@ public enum Failure {
   BLOCKED,
   /** A change is at fault, or there are too many at once. */
   REFUSED,
+  /** Its text is not known, so the fault may be a change's or the whole database's. */
+  UNEXPLAINED,
   /** No change can be written until an operator acts. */
   FATAL;
 
@@ -32,7 +34,12 @@ public enum Failure {
       Pattern.compile("foreign key|child (row|table)|integrity constraint violation");
   private static final Pattern LOST_TRANSACTION =
       Pattern.compile("invalid transaction id|invalidated by a later|concurrent schema change");
-  private static final Pattern LOST_KEY = Pattern.compile("kms key required by the spanner");
+  private static final Pattern LOST_KEY =
+      Pattern.compile("kms key required by the spanner|external key error");
+  private static final Pattern BAD_ROW =
+      Pattern.compile(
+          "check constraint|must not be null|null value for (not null )?column|too many mutations"
+              + "|size limit for this column|size for a single column|timestamps in the future");
   private static final Pattern TOO_LARGE = Pattern.compile("larger than max|exceeds maximum size");
 
   public static Failure of(SpannerException e) {
@@ -45,8 +52,8 @@ public enum Failure {
       case ALREADY_EXISTS -> BLOCKED;
       case NOT_FOUND -> notFound(text);
       case FAILED_PRECONDITION -> failedPrecondition(text);
-      case INVALID_ARGUMENT -> STALE_SCHEMA.matcher(text).find() ? SCHEMA_CHANGED : REFUSED;
-      case OUT_OF_RANGE -> REFUSED;
+      case INVALID_ARGUMENT -> STALE_SCHEMA.matcher(text).find() ? SCHEMA_CHANGED : ofRow(text);
+      case OUT_OF_RANGE -> ofRow(text);
       case RESOURCE_EXHAUSTED -> TOO_LARGE.matcher(text).find() ? REFUSED : TRANSIENT;
       case UNAUTHENTICATED -> TokenFailures.isOutage(e.getCause()) ? TRANSIENT : FATAL;
       case PERMISSION_DENIED, UNIMPLEMENTED, DATA_LOSS -> FATAL;
@@ -65,7 +72,7 @@ public enum Failure {
     if (text.contains("session not found") || text.contains("transaction not found")) {
       return TRANSIENT;
     }
-    return MISSING_SCHEMA.matcher(text).find() ? SCHEMA_CHANGED : BLOCKED;
+    return MISSING_SCHEMA.matcher(text).find() ? SCHEMA_CHANGED : UNEXPLAINED;
   }
 
   private static Failure failedPrecondition(String text) {
@@ -75,6 +82,10 @@ public enum Failure {
     if (LOST_KEY.matcher(text).find()) {
       return FATAL;
     }
-    return LOST_TRANSACTION.matcher(text).find() ? TRANSIENT : REFUSED;
+    return LOST_TRANSACTION.matcher(text).find() ? TRANSIENT : ofRow(text);
+  }
+
+  private static Failure ofRow(String text) {
+    return BAD_ROW.matcher(text).find() ? REFUSED : UNEXPLAINED;
   }
 }

@@ -5,6 +5,7 @@ import com.google.cloud.spanner.SpannerException;
 import com.google.cloud.spanner.SpannerExceptionFactory;
 import dev.spanline.sink.apply.Store.Lock;
 import dev.spanline.sink.apply.Store.Transaction;
+import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.RowWrite;
 import java.util.List;
 import java.util.Map;
@@ -14,12 +15,29 @@ import java.util.function.Function;
 abstract sealed class Protocol {
   abstract Plan commit(Function<Reads, Plan> planner);
 
+  /** Throws unless the table and its shadow table both take writes. */
+  abstract void probe(Table table);
+
+  private static void probeBoth(Store target, Store shadows, Table table) {
+    try (Transaction data = target.begin()) {
+      data.probe(table);
+    }
+    try (Transaction shadow = shadows.begin()) {
+      shadow.probeShadow(table);
+    }
+  }
+
   /** Shadow tables beside the data: both commit together. */
   static final class OneTransaction extends Protocol {
     private final Store store;
 
     OneTransaction(Store store) {
       this.store = store;
+    }
+
+    @Override
+    void probe(Table table) {
+      probeBoth(store, store, table);
     }
 
     @Override
@@ -47,6 +65,11 @@ abstract sealed class Protocol {
     TwoTransactions(Store target, Store shadows) {
       this.target = target;
       this.shadows = shadows;
+    }
+
+    @Override
+    void probe(Table table) {
+      probeBoth(target, shadows, table);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.spanline.sink.apply;
 
 import dev.spanline.sink.catalog.Link;
+import dev.spanline.sink.catalog.Table;
+import dev.spanline.sink.catalog.UniqueIndex;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.RowWrite;
 import dev.spanline.sink.order.ShadowRow;
@@ -31,6 +33,19 @@ public interface Store {
 
     /** Gives each data row that refers to one of the parents, and that parent. */
     void readChildren(Link link, Collection<RowKey> parents, BiConsumer<RowKey, RowKey> found);
+
+    /** Gives each data row that has one of the values in the index, and that value. */
+    void readHolders(
+        Table table,
+        UniqueIndex index,
+        Collection<RowKey> values,
+        BiConsumer<RowKey, RowKey> found);
+
+    /** Reads and writes the table without naming a row, so that no row can be at fault. */
+    void probe(Table table);
+
+    /** The same for the table's shadow table. */
+    void probeShadow(Table table);
 
     void commit(List<RowWrite> rows, Map<RowKey, ShadowRow> shadows);
 

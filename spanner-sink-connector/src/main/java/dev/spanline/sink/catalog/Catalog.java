@@ -3,9 +3,13 @@ package dev.spanline.sink.catalog;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.cloud.spanner.Dialect;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The tables of one database at one moment, and how they depend on each other. Immutable. */
@@ -55,6 +59,19 @@ public final class Catalog {
       }
     }
     return false;
+  }
+
+  /** Whether the parent's table depends on the child's in turn, so that rows can form a ring. */
+  public boolean isCircular(Link link) {
+    Set<Table> above = new HashSet<>();
+    Deque<Table> open = new ArrayDeque<>(List.of(link.parent()));
+    while (!open.isEmpty()) {
+      Table table = open.pop();
+      if (above.add(table)) {
+        parentsOf(table).forEach(next -> open.push(next.parent()));
+      }
+    }
+    return above.contains(link.child());
   }
 
   /** Greater for a child than for its parents, except around a cycle of foreign keys. */

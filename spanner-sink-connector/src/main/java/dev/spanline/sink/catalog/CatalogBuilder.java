@@ -77,7 +77,35 @@ final class CatalogBuilder {
             key.stream().filter(IndexColumnRow::down).map(IndexColumnRow::column).collect(toSet()),
             // An update can delete an index's old entry as well as write the new one.
             secondary.size() + indexes.size(),
-            Stream.concat(indexes.stream(), constraints).sorted().toList()));
+            Stream.concat(indexes.stream(), constraints).sorted().toList(),
+            uniqueIndexes(columns, secondary)));
+  }
+
+  /**
+   * Leaves out an index that stores columns, since its WHERE clause may name them, and one on an
+   * enum or a proto, which a query cannot compare with the plain values that the sink has.
+   */
+  private static List<UniqueIndex> uniqueIndexes(List<Column> columns, List<IndexColumnRow> rows) {
+    Names<Column> byName = new Names<>(columns, Column::name);
+    List<UniqueIndex> indexes = new ArrayList<>();
+    rows.stream()
+        .filter(IndexColumnRow::unique)
+        .collect(groupingBy(IndexColumnRow::index))
+        .forEach(
+            (name, parts) -> {
+              List<Column> compared =
+                  parts.stream()
+                      .filter(part -> part.ordinal() > 0)
+                      .map(part -> byName.find(part.column()))
+                      .filter(Objects::nonNull)
+                      .filter(one -> one.type() != ScalarType.ENUM)
+                      .filter(one -> one.type() != ScalarType.PROTO)
+                      .toList();
+              if (compared.size() == parts.size()) {
+                indexes.add(new UniqueIndex(name, compared));
+              }
+            });
+    return indexes;
   }
 
   private void addInterleaving(TableRow row) {

@@ -34,8 +34,15 @@ public record InformationSchema(
   record ColumnRow(
       String table, String name, long ordinal, String type, boolean nullable, boolean generated) {}
 
+  /** {@code ordinal} is 0 for a column that the index only stores. */
   record IndexColumnRow(
-      String table, String index, boolean primary, String column, long ordinal, boolean down) {}
+      String table,
+      String index,
+      boolean primary,
+      boolean unique,
+      String column,
+      long ordinal,
+      boolean down) {}
 
   /** {@code id} includes the constraint's schema. */
   record ConstraintRow(String table, String id, String name, boolean primary, boolean enforced) {}
@@ -56,6 +63,9 @@ public record InformationSchema(
   private static final String INDEX_COLUMNS =
       "SELECT table_schema, table_name, index_name, index_type, column_name, ordinal_position,"
           + " column_ordering FROM information_schema.index_columns WHERE";
+  private static final String UNIQUE_INDEXES =
+      "SELECT table_schema, index_name FROM information_schema.indexes"
+          + " WHERE index_type = 'INDEX' AND is_unique = %s AND";
   private static final String CONSTRAINTS =
       "SELECT table_schema, table_name, constraint_schema, constraint_name, constraint_type,"
           + " enforced FROM information_schema.table_constraints WHERE";
@@ -86,11 +96,16 @@ public record InformationSchema(
     ReadOnlyTransaction first = client.singleUseReadOnlyTransaction();
     Set<TableRow> tables = query(first, priority, TABLES, rows::table);
     TimestampBound then = TimestampBound.ofReadTimestamp(first.getReadTimestamp());
+    String uniqueIndexes =
+        UNIQUE_INDEXES.formatted(dialect == Dialect.POSTGRESQL ? "'YES'" : "TRUE");
+    Set<String> unique =
+        query(client.singleUse(then), priority, uniqueIndexes, row -> rows.name(row, 0, 1));
     return new InformationSchema(
         dialect,
         tables,
         query(client.singleUse(then), priority, COLUMNS, rows::column),
-        query(client.singleUse(then), priority, INDEX_COLUMNS, rows::indexColumn),
+        query(
+            client.singleUse(then), priority, INDEX_COLUMNS, row -> rows.indexColumn(row, unique)),
         query(client.singleUse(then), priority, CONSTRAINTS, rows::constraint),
         query(client.singleUse(then), priority, REFERENCES, rows::reference));
   }
@@ -191,11 +206,12 @@ public record InformationSchema(
           is(row, 6, "ALWAYS"));
     }
 
-    IndexColumnRow indexColumn(StructReader row) {
+    IndexColumnRow indexColumn(StructReader row, Set<String> uniqueIndexes) {
       return new IndexColumnRow(
           name(row, 0, 1),
           text(row, 2),
           is(row, 3, "PRIMARY_KEY"),
+          uniqueIndexes.contains(name(row, 0, 2)),
           text(row, 4),
           number(row, 5),
           is(row, 6, "DESC"));
@@ -209,6 +225,7 @@ public record InformationSchema(
                   column.table(),
                   "PRIMARY_KEY",
                   true,
+                  false,
                   column.name(),
                   number(row, 7),
                   is(row, 8, "DESC")));

@@ -13,6 +13,7 @@ public final class Table {
   private final Set<String> descending;
   private final int indexCells;
   private final List<String> constraintNames;
+  private final List<UniqueIndex> uniqueIndexes;
   private final Names<Column> byName;
 
   Table(
@@ -21,7 +22,8 @@ public final class Table {
       List<String> key,
       Set<String> descending,
       int indexCells,
-      List<String> constraintNames) {
+      List<String> constraintNames,
+      List<UniqueIndex> uniqueIndexes) {
     this.name = name;
     this.columns = List.copyOf(columns);
     this.byName = new Names<>(columns, Column::name);
@@ -29,6 +31,7 @@ public final class Table {
     this.descending = Set.copyOf(descending);
     this.indexCells = indexCells;
     this.constraintNames = List.copyOf(constraintNames);
+    this.uniqueIndexes = List.copyOf(uniqueIndexes);
   }
 
   /** {@code t}, or {@code s.t} in a named schema. */
@@ -67,6 +70,11 @@ public final class Table {
   /** The names of its indexes, foreign keys and checks. */
   public List<String> constraintNames() {
     return constraintNames;
+  }
+
+  /** Those whose clashes the sink can foresee. Spanner alone checks any others. */
+  public List<UniqueIndex> uniqueIndexes() {
+    return uniqueIndexes;
   }
 
   @Override

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.spanline.sink.catalog.LiveCatalog;
 import dev.spanline.sink.convert.ValueConverter;
 import dev.spanline.sink.mapping.Mapping;
+import dev.spanline.sink.mapping.MappingCheck;
 import dev.spanline.sink.mapping.MappingSettings;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.SourceKind;
 import dev.spanline.sink.order.Step;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,6 +22,7 @@ public final class ChangeDecoder {
   private final EventReader reader;
   private final Mapping mapping;
   private final Routes routes;
+  private final SeenNames seenNames;
   private final UnknownColumns unknownColumns;
   private final Map<SourceKind, ValueConverter> converters;
 
@@ -27,6 +30,7 @@ public final class ChangeDecoder {
   public ChangeDecoder(AbstractConfig config, LiveCatalog catalog) {
     this.reader = new EventReader(EventSettings.unavailableValues(config));
     this.mapping = MappingSettings.read(config);
+    this.seenNames = new SeenNames(mapping.check());
     this.routes = new Routes(mapping, catalog);
     this.unknownColumns = new UnknownColumns(EventSettings.ignoresUnknownColumns(config), catalog);
     this.converters = EventSettings.converters(config);
@@ -41,7 +45,16 @@ public final class ChangeDecoder {
    */
   public List<RowChange> decode(SinkRecord record) {
     ChangeEvent event = reader.read(record);
-    return event == null ? List.of() : changes(record, event);
+    if (event == null) {
+      return List.of();
+    }
+    seenNames.add(event);
+    return changes(record, event);
+  }
+
+  /** Call this after each poll. It reports the mapping's entries that no event has matched. */
+  public void reviewMapping(Instant now, MappingCheck.Report report) {
+    seenNames.review(now, report);
   }
 
   private List<RowChange> changes(SinkRecord record, ChangeEvent event) {

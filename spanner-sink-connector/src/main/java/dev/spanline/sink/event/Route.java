@@ -6,6 +6,7 @@ import dev.spanline.sink.convert.SourceType;
 import dev.spanline.sink.mapping.TableMapping;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The way from one source table to one version of its target, worked out once for each column. */
@@ -14,7 +15,7 @@ final class Route {
 
   private final Table table;
   private final TableMapping mapping;
-  private final Map<String, SourceType> declaredTypes;
+  private final Function<String, @Nullable SourceType> declaredTypes;
   private final Map<String, Slot> slots = new HashMap<>();
 
   /**
@@ -33,7 +34,7 @@ final class Route {
     }
   }
 
-  Route(Table table, TableMapping mapping, Map<String, SourceType> declaredTypes) {
+  Route(Table table, TableMapping mapping, Function<String, @Nullable SourceType> declaredTypes) {
     this.table = table;
     this.mapping = mapping;
     this.declaredTypes = declaredTypes;
@@ -67,6 +68,6 @@ final class Route {
     }
     boolean key = table.key().contains(column);
     return new Slot(
-        column.generated() && !key ? null : column, key, null, declaredTypes.get(sourceColumn));
+        column.generated() && !key ? null : column, key, null, declaredTypes.apply(sourceColumn));
   }
 }

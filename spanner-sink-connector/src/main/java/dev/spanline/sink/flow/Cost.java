@@ -4,7 +4,6 @@ import com.google.cloud.spanner.Value;
 import dev.spanline.sink.catalog.Column;
 import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.RowChange;
-import org.apache.kafka.connect.sink.SinkRecord;
 
 /**
  * Estimates of what a change takes.
@@ -14,10 +13,10 @@ import org.apache.kafka.connect.sink.SinkRecord;
  */
 record Cost(int cells, long bytes) {
   private static final int SHADOW_CELLS = 6;
-  private static final int BYTES_PER_EVENT = 800;
+  private static final int BYTES_PER_EVENT = 400;
   private static final int BYTES_PER_VALUE = 64;
 
-  static Cost of(SinkRecord record, RowChange change) {
+  static Cost of(long recordBytes, RowChange change) {
     Table table = change.table();
     int cells = table.indexCells() + table.key().size() + SHADOW_CELLS;
     long values = 0;
@@ -25,17 +24,11 @@ record Cost(int cells, long bytes) {
       Value value = change.values()[column.index()];
       if (value != null) {
         cells++;
-        values += BYTES_PER_VALUE + (value.isNull() ? 0 : length(column, value));
+        // A character can take two bytes.
+        values += BYTES_PER_VALUE + (value.isNull() ? 0 : 2 * length(column, value));
       }
     }
-    long recordBytes = values;
-    if (record.value() instanceof String text) {
-      // The worker keeps the undecoded bytes beside the text.
-      recordBytes = text.length();
-    } else if (record.value() instanceof byte[] bytes) {
-      recordBytes = bytes.length;
-    }
-    return new Cost(cells, BYTES_PER_EVENT + values + 2 * recordBytes);
+    return new Cost(cells, BYTES_PER_EVENT + values + recordBytes);
   }
 
   private static long length(Column column, Value value) {

@@ -18,6 +18,8 @@ final class Deferred {
   private final String partition;
   private OffsetSet nextPass = new OffsetSet();
   private OffsetSet thisPass = new OffsetSet();
+  private long oldestOfNextPass = Long.MAX_VALUE;
+  private long oldestOfThisPass = Long.MAX_VALUE;
   private long highestSeen = -1;
   private boolean rereading;
   private Instant passStart = Instant.MIN;
@@ -28,7 +30,7 @@ final class Deferred {
     this.partition = partition;
   }
 
-  void add(long offset, boolean reread, Instant now) {
+  void add(long offset, boolean reread, long madeMillis, Instant now) {
     if (size() == 0 && !rereading && !reread) {
       restUntil = now.plus(SHORTEST_REST);
     }
@@ -36,6 +38,7 @@ final class Deferred {
       lastNewcomer = now;
     }
     nextPass.add(offset);
+    oldestOfNextPass = Math.min(oldestOfNextPass, madeMillis);
   }
 
   /** Every deferred record has waited at least since then. */
@@ -82,6 +85,8 @@ final class Deferred {
     }
     thisPass = nextPass;
     nextPass = new OffsetSet();
+    oldestOfThisPass = oldestOfNextPass;
+    oldestOfNextPass = Long.MAX_VALUE;
     rereading = true;
     passStart = now;
     return OptionalLong.of(thisPass.lowest());
@@ -90,6 +95,11 @@ final class Deferred {
   /** Long.MAX_VALUE if there is none. */
   long lowest() {
     return Math.min(thisPass.lowest(), nextPass.lowest());
+  }
+
+  /** When the oldest was made, or earlier during a pass; Long.MAX_VALUE if there is none. */
+  long oldestMillis() {
+    return Math.min(oldestOfNextPass, thisPass.size() > 0 ? oldestOfThisPass : Long.MAX_VALUE);
   }
 
   long size() {

@@ -1,6 +1,7 @@
 package dev.spanline.sink.flow;
 
 import com.google.cloud.spanner.SpannerException;
+import com.google.common.primitives.Longs;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.sink.apply.Failure;
 import dev.spanline.sink.apply.Target;
@@ -31,6 +32,7 @@ final class Dispatcher {
   private final CatalogCache catalog;
   private final InstantSource clock;
   private final Ledger ledger;
+  private final Patience patience;
   private final Parking parking;
   private final Outcomes outcomes;
   private final Retries retries;
@@ -44,9 +46,10 @@ final class Dispatcher {
     this.catalog = parts.catalog();
     this.clock = parts.clock();
     this.ledger = ledger;
+    this.patience = patience;
     this.parking = new Parking(limits);
     this.outcomes = new Outcomes(ledger, parking, patience, parts.metrics());
-    this.retries = new Retries(parts.metrics());
+    this.retries = new Retries(parts);
   }
 
   /** The changes that have yet to be tried. */
@@ -64,6 +67,20 @@ final class Dispatcher {
 
   boolean hasWaiting() {
     return !parking.isEmpty();
+  }
+
+  /** Whether there is work that a long poll would hold up. */
+  boolean isBusy() {
+    return isWriting() || parking.isMoving();
+  }
+
+  /** When the oldest change in memory was made; Long.MAX_VALUE if there is none. */
+  long oldestMillis() {
+    Pending next = ready.first();
+    return Longs.min(
+        next == null ? Long.MAX_VALUE : next.madeMillis,
+        flight == null ? Long.MAX_VALUE : flight.oldestMillis(),
+        parking.oldestMillis());
   }
 
   /** Waits for the batch in flight to end; false if there is none, or it takes too long. */
@@ -104,7 +121,7 @@ final class Dispatcher {
     }
     Catalog current = catalog.current();
     List<Pending> batch = new ArrayList<>();
-    for (Pending pending : origin.takeBatch(limits)) {
+    for (Pending pending : origin == due ? parking.takeBatch() : ready.takeBatch(limits)) {
       try {
         pending.alignWith(current);
         batch.add(pending);
@@ -119,6 +136,10 @@ final class Dispatcher {
   private void collect(Flight ended) {
     SpannerException failure = ended.failure();
     Instant now = clock.instant();
+    // First, so that nothing times out beside a success of the same batch.
+    if (ended.isRetry()) {
+      ended.finished().forEach(pending -> patience.waitEnded(pending, now));
+    }
     List<Pending> undecided = new ArrayList<>();
 
     ended.forEach(
@@ -136,7 +157,7 @@ final class Dispatcher {
         });
     ended.origin().putBack(undecided);
     if (ended.isRetry()) {
-      parking.tried(ended.finishedAny(), now);
+      parking.tried(ended.finished(), now);
     }
     if (failure == null) {
       retries.succeeded();

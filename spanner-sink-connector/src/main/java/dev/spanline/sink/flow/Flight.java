@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ final class Flight {
   private final List<Submission> submissions;
   private final PendingQueue origin;
   private final boolean retry;
+  private final long oldestMillis;
   private final CountDownLatch ended = new CountDownLatch(1);
   private @Nullable Throwable failure;
 
@@ -30,6 +32,8 @@ final class Flight {
     this.submissions = batch.stream().map(pending -> new Submission(pending.change)).toList();
     this.origin = origin;
     this.retry = retry;
+    this.oldestMillis =
+        batch.stream().mapToLong(pending -> pending.madeMillis).min().orElse(Long.MAX_VALUE);
   }
 
   void start(Executor writer, Target target, Catalog catalog) {
@@ -73,8 +77,17 @@ final class Flight {
     }
   }
 
-  boolean finishedAny() {
-    return submissions.stream().anyMatch(one -> one.verdict() instanceof Verdict.Done);
+  /** Once it has ended: the changes for which nothing is left to do. */
+  List<Pending> finished() {
+    return IntStream.range(0, batch.size())
+        .filter(i -> submissions.get(i).verdict() instanceof Verdict.Done)
+        .mapToObj(batch::get)
+        .toList();
+  }
+
+  /** When the oldest change was made. */
+  long oldestMillis() {
+    return oldestMillis;
   }
 
   List<Pending> batch() {

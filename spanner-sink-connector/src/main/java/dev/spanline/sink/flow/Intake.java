@@ -44,25 +44,27 @@ final class Intake {
         patience.observe(record, now);
       }
       boolean wanted = !repeat || deferred.wants(ticket.offset());
-      decoded.add(wanted ? decode(ticket) : new Decoded(ticket, List.of(), null));
+      decoded.add(wanted ? decode(record, ticket) : new Decoded(ticket, List.of(), null));
     }
     for (Decoded one : decoded) {
       Ticket ticket = one.ticket();
       if (one.problem() != null) {
         ledger.reject(ticket, one.problem());
       }
-      one.changes().forEach(change -> queue.add(ledger.open(ticket, change)));
+      one.changes().forEach(change -> queue.add(ledger.open(ticket, change, now)));
       ledger.deferredIn(ticket.partition).passed(ticket.offset(), now);
     }
   }
 
   /** A record is bad only under a schema that was read after it arrived. */
-  private Decoded decode(Ticket ticket) {
+  private Decoded decode(SinkRecord record, Ticket ticket) {
     Catalog used = catalog.current();
     try {
-      return new Decoded(ticket, decoder.apply(ticket.record), null);
+      return new Decoded(ticket, decoder.apply(record), null);
     } catch (BadRecordException e) {
-      return catalog.refreshed() == used ? new Decoded(ticket, List.of(), e) : decode(ticket);
+      return catalog.refreshed() == used
+          ? new Decoded(ticket, List.of(), e)
+          : decode(record, ticket);
     }
   }
 }

@@ -18,6 +18,7 @@ final class Ledger {
   private final Map<TopicPartition, Deferred> deferred = new HashMap<>();
   private final BiConsumer<SinkRecord, BadRecordException> deadLetters;
   private final SinkMetrics metrics;
+  private long opened;
 
   Ledger(BiConsumer<SinkRecord, BadRecordException> deadLetters, SinkMetrics metrics) {
     this.deadLetters = deadLetters;
@@ -28,11 +29,11 @@ final class Ledger {
     return deferred.computeIfAbsent(partition, unused -> new Deferred(partition.toString()));
   }
 
-  Pending open(Ticket ticket, RowChange change) {
+  Pending open(Ticket ticket, RowChange change, Instant now) {
     if (ticket.openChanges++ == 0) {
       unsettled.take(ticket.partition, ticket.offset());
     }
-    Pending pending = new Pending(ticket, change);
+    Pending pending = new Pending(ticket, change, opened++, now);
     metrics.bufferedEvents.incrementAndGet();
     metrics.bufferedBytes.addAndGet(pending.cost.bytes());
     return pending;
@@ -66,7 +67,7 @@ final class Ledger {
   /** Lets go of the change, and remembers to fetch its record again. */
   void defer(Pending pending, Instant now) {
     Ticket ticket = pending.ticket;
-    deferredIn(ticket.partition).add(ticket.offset(), ticket.reread, now);
+    deferredIn(ticket.partition).add(ticket.offset(), ticket.reread, pending.madeMillis, now);
     countDeferred();
     settle(pending);
   }
@@ -97,6 +98,14 @@ final class Ledger {
           return lowest < next.offset() ? new OffsetAndMetadata(lowest) : next;
         });
     return safe;
+  }
+
+  /** When the oldest deferred record was made; Long.MAX_VALUE if there is none. */
+  long oldestDeferredMillis() {
+    return deferred.values().stream()
+        .mapToLong(Deferred::oldestMillis)
+        .min()
+        .orElse(Long.MAX_VALUE);
   }
 
   private void countDeferred() {

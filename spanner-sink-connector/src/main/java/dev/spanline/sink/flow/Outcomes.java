@@ -15,6 +15,7 @@ import org.slf4j.LoggerFactory;
 final class Outcomes {
   private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
   private static final Duration LOG_INTERVAL = Duration.ofMinutes(1);
+  private static final Duration NOTABLE_WAIT = Duration.ofSeconds(15);
 
   private enum Notice {
     LATE,
@@ -39,7 +40,7 @@ final class Outcomes {
     if (verdict instanceof Verdict.Done done) {
       finish(pending, done.effect(), now);
     } else if (verdict instanceof Verdict.Waiting waiting) {
-      hold(pending, waiting.cause(), now);
+      hold(pending, waiting, now);
     } else if (verdict instanceof Verdict.Refused refused) {
       reject(pending, new BadRecordException(refused.cause(), refused.remedy()));
     }
@@ -58,9 +59,6 @@ final class Outcomes {
 
   private void finish(Pending pending, Effect effect, Instant now) {
     metrics.count(effect);
-    if (effect.changesRow()) {
-      metrics.lagMillis.set(Math.max(0, now.toEpochMilli() - pending.change.position().millis()));
-    }
     if (effect == Effect.LATE) {
       notice(
           Notice.LATE, pending, now, "came after a newer partial event, and was merged under it.");
@@ -74,7 +72,9 @@ final class Outcomes {
     ledger.settle(pending);
   }
 
-  private void hold(Pending pending, String cause, Instant now) {
+  private void hold(Pending pending, Verdict.Waiting waiting, Instant now) {
+    String cause = waiting.cause();
+    pending.waitsFor = waiting.row();
     Ticket ticket = pending.ticket;
     Instant since = pending.waitingSince;
     boolean parked = since != null;
@@ -87,16 +87,26 @@ final class Outcomes {
       reject(
           pending,
           new BadRecordException(
-              cause + waited.formatted(patience.timeout().toMillis()),
-              "Supply the missing event or repair the rows, then send the record again."));
-    } else if (parked || pending.inDoubt || parking.hasRoom()) {
-      if (since.plus(LOG_INTERVAL).isBefore(now)) {
+              cause + waited.formatted(patience.timeout().toMillis()), waiting.remedy()));
+    } else if (parked || pending.inDoubt || makeRoom(pending, now)) {
+      if (since.plus(NOTABLE_WAIT).isBefore(now)) {
         notice(Notice.WAITING, pending, now, "is waiting. " + cause);
       }
       parking.add(pending);
     } else {
       ledger.defer(pending, now);
     }
+  }
+
+  private boolean makeRoom(Pending newcomer, Instant now) {
+    while (!parking.hasRoom()) {
+      Pending later = parking.evictFor(newcomer);
+      if (later == null) {
+        return false;
+      }
+      ledger.defer(later, now);
+    }
+    return true;
   }
 
   /** Logs one record of each sort a minute; the metrics count them all. */

@@ -1,23 +1,66 @@
 package dev.spanline.sink.flow;
 
+import com.google.common.collect.Comparators;
 import dev.spanline.common.Backoff;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** Changes that wait for another event. They are tried again together, in rounds. */
+/**
+ * Changes that wait for another event. They are tried again in rounds, of three kinds:
+ *
+ * <ul>
+ *   <li>A <i>full</i> round tries them all, in {@link RetryOrder} and in ordinary batches.
+ *   <li>A <i>joint</i> round follows a full one of several batches. It tries what is left as one
+ *       batch of any size, for the rows that can only succeed in one commit.
+ *   <li>A <i>short</i> round tries just the few that follow the last success. When tasks take turns
+ *       along a chain of rows, each turn then costs a small read, not a full round.
+ * </ul>
+ */
 final class Parking {
-  private static final Backoff BETWEEN_ROUNDS =
-      new Backoff(Duration.ofMillis(100), Duration.ofSeconds(5));
+  private static final Duration LONGEST_REST = Duration.ofSeconds(5);
+  private static final Backoff BETWEEN_ROUNDS = new Backoff(Duration.ofMillis(100), LONGEST_REST);
+  private static final Duration BETWEEN_JOINT_ROUNDS = Duration.ofSeconds(10);
+  private static final Duration SHORT_ROUNDS_FOR = Duration.ofSeconds(10);
+  private static final Duration SHORTEST_REST = Duration.ofMillis(2);
+  private static final int SHORT_ROUND = 16;
+
+  private enum Kind {
+    FULL,
+    JOINT,
+    SHORT
+  }
 
   private final Limits limits;
-  private PendingQueue resting = new PendingQueue();
-  private PendingQueue round = new PendingQueue();
+  private final NavigableSet<Pending> resting =
+      new TreeSet<>(RetryOrder.BY_POSITION.thenComparingLong(pending -> pending.number));
+  private final PendingQueue round = new PendingQueue();
+  private long restingBytes;
+
+  private Kind kind = Kind.FULL;
   private Instant roundStart = Instant.MIN;
-  private Instant nextRound = Instant.MIN;
+  private long oldestInRound;
+  private int batchesInRound;
+  private int freedInRound;
+
+  private Instant nextFull = Instant.MIN;
+  private Instant lastFull = Instant.MIN;
+  private Instant fullPutOffUntil = Instant.MIN;
+  private long newest = -1;
+  private long newestTried = -1;
+  private int freedByLastFull;
   private int fruitlessRounds;
+  private Instant nextJoint = Instant.MIN;
+  private boolean jointDue;
+  private Instant nextShort = Instant.MIN;
+  private Instant lastSuccess = Instant.MIN;
+  private @Nullable Pending lastFreed;
 
   Parking(Limits limits) {
     this.limits = limits;
@@ -25,45 +68,155 @@ final class Parking {
 
   boolean hasRoom() {
     return resting.size() + round.size() < limits.waitEvents()
-        && resting.bytes() + round.bytes() < limits.waitBytes();
+        && restingBytes + round.bytes() < limits.waitBytes();
   }
 
   boolean isEmpty() {
     return resting.isEmpty() && round.isEmpty();
   }
 
+  /** Whether a short round is to come, so that the task should look again soon. */
+  boolean isMoving() {
+    return lastFreed != null && !isEmpty();
+  }
+
+  /** When the oldest was made; Long.MAX_VALUE if there is none. */
+  long oldestMillis() {
+    return Math.min(
+        resting.isEmpty() ? Long.MAX_VALUE : resting.first().madeMillis,
+        round.isEmpty() ? Long.MAX_VALUE : oldestInRound);
+  }
+
   void add(Pending pending) {
+    if (pending.number > newest) {
+      newest = pending.number;
+      // It may be the link that all the others lacked.
+      fullPutOffUntil = Instant.MIN;
+    }
     resting.add(pending);
+    restingBytes += pending.cost.bytes();
+  }
+
+  /**
+   * Gives up the source's latest change, if the newcomer is earlier. Memory thus comes to hold the
+   * start of a chain that does not fit, which is the part that can be applied.
+   */
+  @Nullable Pending evictFor(Pending newcomer) {
+    Pending last = resting.isEmpty() ? null : resting.last();
+    if (last == null || last.inDoubt || RetryOrder.BY_POSITION.compare(newcomer, last) >= 0) {
+      return null;
+    }
+    remove(last);
+    return last;
   }
 
   /** The queue of the round under way, which is empty unless one is due. */
   PendingQueue due(Instant now) {
-    if (round.isEmpty() && !resting.isEmpty() && !now.isBefore(nextRound)) {
-      round = resting;
-      resting = new PendingQueue();
-      roundStart = now;
+    if (now.isAfter(lastSuccess.plus(SHORT_ROUNDS_FOR))) {
+      lastFreed = null;
+    }
+    if (!round.isEmpty() || resting.isEmpty()) {
+      return round;
+    }
+    if (jointDue) {
+      begin(Kind.JOINT, RetryOrder.of(resting), roundStart);
+    } else if (!now.isBefore(nextFull) && !now.isBefore(fullPutOffUntil)) {
+      newestTried = newest;
+      begin(Kind.FULL, RetryOrder.of(resting), now);
+    } else if (lastFreed != null && !now.isBefore(nextShort)) {
+      begin(Kind.SHORT, resting.tailSet(lastFreed).stream().limit(SHORT_ROUND).toList(), now);
+      if (round.isEmpty()) {
+        lastFreed = null;
+      }
     }
     return round;
   }
 
-  /** Call this when a batch from {@link #due} has been dealt with. */
-  void tried(boolean freedAny, Instant now) {
-    if (freedAny) {
-      fruitlessRounds = 0;
+  /** The next batch of the round under way. A joint round that failed goes on in ordinary ones. */
+  List<Pending> takeBatch() {
+    boolean whole = ++batchesInRound == 1 && kind == Kind.JOINT;
+    return whole ? round.removeIf(pending -> true) : round.takeBatch(limits);
+  }
+
+  /** Call this when a batch from {@link #takeBatch} has been dealt with. */
+  void tried(List<Pending> freed, Instant now) {
+    if (!freed.isEmpty()) {
+      if (freedInRound == 0) {
+        lastFreed = Collections.min(freed, resting.comparator());
+      }
+      freedInRound += freed.size();
+      lastSuccess = now;
     }
-    if (round.isEmpty()) {
-      // Rounds take at most a third of the time, so that the parents can get through.
-      Duration fairShare = Duration.between(roundStart, now).multipliedBy(2);
-      Duration cap = limits.waitTimeout().dividedBy(2);
-      nextRound =
-          now.plus(BETWEEN_ROUNDS.after(++fruitlessRounds))
-              .plus(fairShare.compareTo(cap) < 0 ? fairShare : cap);
+    if (!round.isEmpty()) {
+      return;
+    }
+    Duration took = Duration.between(roundStart, now);
+    if (kind == Kind.SHORT) {
+      endShortRound(now);
+    } else {
+      endLongRound(took, now);
+    }
+    if (lastFreed != null) {
+      Duration quiet = Duration.between(lastSuccess, now).dividedBy(4);
+      Duration spent = kind == Kind.SHORT && freedInRound == 0 ? took : Duration.ZERO;
+      nextShort = now.plus(Collections.max(List.of(SHORTEST_REST, quiet, spent)));
     }
   }
 
   List<Pending> removeIf(Predicate<Pending> unwanted) {
-    List<Pending> removed = new ArrayList<>(resting.removeIf(unwanted));
+    List<Pending> removed = new ArrayList<>(resting.stream().filter(unwanted).toList());
+    removed.forEach(this::remove);
     removed.addAll(round.removeIf(unwanted));
     return removed;
+  }
+
+  private void begin(Kind next, List<Pending> changes, Instant start) {
+    kind = next;
+    roundStart = start;
+    jointDue = false;
+    batchesInRound = 0;
+    freedInRound = 0;
+    oldestInRound = Long.MAX_VALUE;
+    for (Pending pending : changes) {
+      remove(pending);
+      round.add(pending);
+      oldestInRound = Math.min(oldestInRound, pending.madeMillis);
+    }
+  }
+
+  private void endShortRound(Instant now) {
+    if (freedInRound == SHORT_ROUND) {
+      nextFull = now;
+      fullPutOffUntil = now;
+    } else if (freedInRound > 0 && freedByLastFull < SHORT_ROUND && newest == newestTried) {
+      // Short rounds are doing the work, and a full one would only hold them up.
+      fullPutOffUntil = lastFull.plus(capped(LONGEST_REST));
+    }
+  }
+
+  private void endLongRound(Duration took, Instant now) {
+    if (freedInRound > 0) {
+      fruitlessRounds = 0;
+    }
+    if (kind == Kind.JOINT) {
+      nextJoint = now.plus(capped(BETWEEN_JOINT_ROUNDS));
+    } else {
+      fruitlessRounds++;
+      freedByLastFull = freedInRound;
+      jointDue =
+          batchesInRound > 1 && !resting.isEmpty() && (freedInRound == 0 || now.isAfter(nextJoint));
+    }
+    lastFull = now;
+    // Rounds take at most a third of the time, so that the parents can get through.
+    nextFull = now.plus(BETWEEN_ROUNDS.after(fruitlessRounds)).plus(capped(took.multipliedBy(2)));
+  }
+
+  private Duration capped(Duration rest) {
+    return Comparators.min(rest, limits.waitTimeout().dividedBy(2));
+  }
+
+  private void remove(Pending pending) {
+    resting.remove(pending);
+    restingBytes -= pending.cost.bytes();
   }
 }

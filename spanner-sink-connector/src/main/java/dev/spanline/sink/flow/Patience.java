@@ -28,6 +28,17 @@ final class Patience {
     }
   }
 
+  /**
+   * For a change that succeeded after a wait, as others may yet in its wake. A brief wait does not
+   * count: a busy stream has those all the time, and would keep an orphan waiting for ever.
+   */
+  void waitEnded(Pending pending, Instant now) {
+    Instant since = pending.waitingSince;
+    if (since != null && !now.isBefore(since.plus(timeout.dividedBy(10)))) {
+      renew(now);
+    }
+  }
+
   /** Starts every change's time afresh. */
   void renew(Instant now) {
     lastBehind = now;

@@ -6,6 +6,7 @@ import dev.spanline.sink.catalog.Catalog;
 import dev.spanline.sink.catalog.Column;
 import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.RowChange;
+import dev.spanline.sink.order.RowKey;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,17 @@ final class Pending {
   final Ticket ticket;
   final Cost cost;
   final Setbacks setbacks = new Setbacks();
+
+  /** When the source made it, or when the task read it if the source's clock is of no use. */
+  final long madeMillis;
+
+  /** Its place among the changes that the task has read. */
+  final long number;
+
   RowChange change;
+
+  /** The row whose event it was last found to need. */
+  @Nullable RowKey waitsFor;
 
   /** When it was first found unable to go on. */
   @Nullable Instant waitingSince;
@@ -22,10 +33,13 @@ final class Pending {
   /** Its data row may be ahead of its shadow row, which only applying it can repair. */
   boolean inDoubt;
 
-  Pending(Ticket ticket, RowChange change) {
+  Pending(Ticket ticket, RowChange change, long number, Instant now) {
+    long millis = change.position().millis();
+    this.madeMillis = millis > 0 ? Math.min(millis, now.toEpochMilli()) : now.toEpochMilli();
+    this.number = number;
     this.ticket = ticket;
     this.change = change;
-    this.cost = Cost.of(ticket.record, change);
+    this.cost = Cost.of(ticket.weight, change);
   }
 
   /** Moves the change to its table's present shape, if the schema changed since its decoding. */

@@ -37,6 +37,7 @@ public final class Pipeline {
       Function<SinkRecord, List<RowChange>> decoder,
       CatalogCache catalog,
       Target target,
+      String address,
       Executor writer,
       BiConsumer<SinkRecord, BadRecordException> deadLetters,
       Limits limits,
@@ -61,7 +62,7 @@ public final class Pipeline {
     this.patience = new Patience(parts.limits().waitTimeout());
     this.intake = new Intake(parts.decoder(), parts.catalog(), ledger, patience);
     this.dispatcher = new Dispatcher(parts, ledger, patience);
-    this.schemaRetries = new Retries(parts.metrics());
+    this.schemaRetries = new Retries(parts);
   }
 
   /** Takes all the records, or none and throws a RetriableException. */
@@ -76,6 +77,7 @@ public final class Pipeline {
     }
     dispatcher.advance();
     throttle();
+    measureLag();
     steerWorker(parts.clock().instant());
   }
 
@@ -91,9 +93,14 @@ public final class Pipeline {
   public void revoke(Collection<TopicPartition> partitions) {
     dispatcher.revoke(partitions);
     ledger.forget(partitions);
+    measureLag();
   }
 
   private void take(Collection<SinkRecord> records) {
+    if (!records.isEmpty()) {
+      // Reading the schema can block, and the records' own times are not known until it is read.
+      parts.metrics().oldestMillis.accumulateAndGet(parts.clock().millis(), Math::min);
+    }
     try {
       parts.catalog().beginPoll();
       dispatcher.advance();
@@ -134,6 +141,13 @@ public final class Pipeline {
     }
   }
 
+  private void measureLag() {
+    parts
+        .metrics()
+        .oldestMillis
+        .set(Math.min(dispatcher.oldestMillis(), ledger.oldestDeferredMillis()));
+  }
+
   private void steerWorker(Instant now) {
     Map<TopicPartition, Long> passes = ledger.beginPasses(now);
     if (!passes.isEmpty()) {
@@ -145,6 +159,6 @@ public final class Pipeline {
       nextCommit = now.plus(COMMIT_INTERVAL);
       context.requestCommit();
     }
-    context.timeout(dispatcher.isWriting() ? WRITING_POLL_MILLIS : WAITING_POLL_MILLIS);
+    context.timeout(dispatcher.isBusy() ? WRITING_POLL_MILLIS : WAITING_POLL_MILLIS);
   }
 }

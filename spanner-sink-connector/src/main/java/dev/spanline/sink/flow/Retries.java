@@ -5,6 +5,8 @@ import com.google.common.base.Throwables;
 import dev.spanline.common.Backoff;
 import dev.spanline.sink.apply.Failure;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,14 +18,20 @@ final class Retries {
       new Backoff(Duration.ofMillis(8), Duration.ofSeconds(1));
   private static final int MAX_SCHEMA_FAILURES = 8;
   private static final int FAILURES_PER_REMINDER = 30;
+  private static final Duration NOTABLE_ABORTS = Duration.ofSeconds(10);
 
   private final SinkMetrics metrics;
+  private final String address;
+  private final InstantSource clock;
+  private Instant firstFailure = Instant.MIN;
   private int failures;
   private int schemaFailures;
   private boolean reported;
 
-  Retries(SinkMetrics metrics) {
-    this.metrics = metrics;
+  Retries(Pipeline.Parts parts) {
+    this.metrics = parts.metrics();
+    this.address = parts.address();
+    this.clock = parts.clock();
   }
 
   /** The wait before the next attempt. Throws if trying again is of no use. */
@@ -33,19 +41,27 @@ final class Retries {
         switch (failure) {
           case ABORTED, TRANSIENT -> true;
           case SCHEMA_CHANGED -> ++schemaFailures <= MAX_SCHEMA_FAILURES;
-          case BLOCKED, REFUSED, FATAL -> false;
+          case BLOCKED, REFUSED, UNEXPLAINED, FATAL -> false;
         };
     if (!passing) {
       // Failures about rows never come here, so this text quotes none.
       throw new ConnectException(
-          "Spanner cannot be used. Repair this, then restart the task: " + e.getMessage());
+          "Spanner at %s cannot be used. Repair this, then restart the task: %s"
+              .formatted(address, e.getMessage()));
     }
     metrics.retries.increment();
-    failures++;
+    if (failures++ == 0) {
+      firstFailure = clock.instant();
+    }
     boolean aborted = failure == Failure.ABORTED;
-    if (failures % FAILURES_PER_REMINDER == 0 || (!reported && !aborted)) {
+    boolean notable = !aborted || clock.instant().isAfter(firstFailure.plus(NOTABLE_ABORTS));
+    if (failures % FAILURES_PER_REMINDER == 0 || (!reported && notable)) {
       reported = true;
-      LOG.warn("Spanner failed ({}) at attempt {}. Trying again.", withoutValues(e), failures);
+      LOG.warn(
+          "Spanner at {} failed ({}) at attempt {}. Trying again.",
+          address,
+          withoutValues(e),
+          failures);
     }
     return (aborted ? AFTER_ABORT : Backoff.TRANSIENT).after(failures);
   }

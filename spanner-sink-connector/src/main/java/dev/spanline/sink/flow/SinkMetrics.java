@@ -2,6 +2,7 @@ package dev.spanline.sink.flow;
 
 import dev.spanline.common.TaskMetrics;
 import dev.spanline.sink.order.Effect;
+import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -13,7 +14,10 @@ public final class SinkMetrics {
   final AtomicLong bufferedBytes = new AtomicLong();
   final AtomicLong waitingEvents = new AtomicLong();
   final AtomicLong deferredRecords = new AtomicLong();
-  final AtomicLong lagMillis = new AtomicLong();
+
+  /** When the oldest unsettled change was made; Long.MAX_VALUE if there is none. */
+  final AtomicLong oldestMillis = new AtomicLong(Long.MAX_VALUE);
+
   private final LongAdder applied;
   private final LongAdder stale;
   private final LongAdder tied;
@@ -21,7 +25,7 @@ public final class SinkMetrics {
   private final LongAdder transactions;
   private final LongAdder schemaChanges;
 
-  public SinkMetrics(TaskMetrics task) {
+  public SinkMetrics(TaskMetrics task, InstantSource clock) {
     applied = task.counter("rows-written-total", "Events that were applied.");
     stale = task.counter("stale-events-total", "Events skipped as repeated or superseded.");
     tied = task.counter("tied-events-total", "Events skipped because another has their position.");
@@ -36,7 +40,9 @@ public final class SinkMetrics {
     task.gauge(
         "deferred-records", "Waiting records that were left in Kafka.", deferredRecords::get);
     task.gauge(
-        "lag-ms", "The age, by the source's clock, of the last event applied.", lagMillis::get);
+        "lag-ms",
+        "The age, by the source's clock, of the oldest event that is read and not yet settled.",
+        () -> Math.max(0, clock.millis() - oldestMillis.get()));
   }
 
   public void countTransaction() {

@@ -1,12 +1,17 @@
 package dev.spanline.sink.flow;
 
-import dev.spanline.common.sink.UnsettledOffsets;
+import dev.spanline.common.sink.HeldRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** A record whose changes are not all settled. */
 final class Ticket {
+  /** Kept for its dead letter; its key and value may be gone. */
   final SinkRecord record;
+
+  /** An estimate of the heap that the record keeps in use. */
+  final long weight;
+
   final TopicPartition partition;
 
   /** Whether it was deferred and has been fetched again. */
@@ -19,8 +24,10 @@ final class Ticket {
   boolean revoked;
 
   Ticket(SinkRecord record, boolean reread) {
-    this.record = record;
-    this.partition = UnsettledOffsets.partitionOf(record);
+    HeldRecord held = new HeldRecord(record);
+    this.record = held.record();
+    this.weight = held.weight();
+    this.partition = held.partition();
     this.reread = reread;
   }
 

@@ -2,10 +2,14 @@ package dev.spanline.sink.mapping;
 
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.sink.convert.SourceType;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that the user said about names: the session file, then overrides, then drops. */
 public final class Mapping {
@@ -13,7 +17,7 @@ public final class Mapping {
   private final Overrides overrides;
   private final Shards shards;
   private final Set<String> droppedTables;
-  private final Map<String, Set<String>> droppedColumns;
+  private final List<ColumnName> droppedColumns;
   private final Map<String, Map<String, SourceType>> declaredTypes;
 
   Mapping(
@@ -21,7 +25,7 @@ public final class Mapping {
       Overrides overrides,
       Shards shards,
       Set<String> droppedTables,
-      Map<String, Set<String>> droppedColumns,
+      List<ColumnName> droppedColumns,
       Map<String, Map<String, SourceType>> declaredTypes) {
     this.session = session;
     this.overrides = overrides;
@@ -33,7 +37,7 @@ public final class Mapping {
 
   /** Empty if the table's events are left out on purpose. */
   public Optional<TableMapping> of(SourceTable table) {
-    if (droppedTables.contains(table.name()) || droppedTables.contains(table.toString())) {
+    if (droppedTables.stream().anyMatch(table::isNamed)) {
       return Optional.empty();
     }
     return session
@@ -41,10 +45,15 @@ public final class Mapping {
         .map(mapping -> withDrops(overrides.applyTo(mapping, table.schema()), table));
   }
 
-  /** The types that the user declared, by source column. */
-  public Map<String, SourceType> declaredTypes(SourceTable table) {
-    Map<String, SourceType> types = table.findIn(declaredTypes);
-    return types == null ? Map.of() : types;
+  /** The type that the user declared for a source column, if any. */
+  public Function<String, @Nullable SourceType> declaredTypes(SourceTable table) {
+    Map<String, SourceType> types = ColumnName.byColumn(declaredTypes, table);
+    return column -> AnyCase.find(types, column);
+  }
+
+  /** Finds the entries of the settings that match nothing. */
+  public MappingCheck check() {
+    return new MappingCheck(session, overrides, droppedTables, droppedColumns, declaredTypes);
   }
 
   public String shardId(String stream, SourceTable table) {
@@ -59,9 +68,14 @@ public final class Mapping {
 
   private TableMapping withDrops(TableMapping mapping, SourceTable table) {
     Set<String> dropped = new HashSet<>(mapping.dropped());
-    dropped.addAll(droppedColumns.getOrDefault(table.name(), Set.of()));
-    dropped.addAll(droppedColumns.getOrDefault(table.toString(), Set.of()));
+    Map<String, String> renamed = new HashMap<>(mapping.renamed());
+    for (ColumnName name : droppedColumns) {
+      if (name.isIn(table)) {
+        dropped.add(name.column());
+        renamed.keySet().removeIf(name.column()::equalsIgnoreCase);
+      }
+    }
     return new TableMapping(
-        mapping.name(), mapping.renamed(), dropped, mapping.syntheticKey(), mapping.shardColumn());
+        mapping.name(), renamed, dropped, mapping.syntheticKey(), mapping.shardColumn());
   }
 }

@@ -1,18 +1,20 @@
 package dev.spanline.sink.mapping;
 
+import static java.util.stream.Collectors.toMap;
 import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
 import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
 import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import com.google.common.base.Splitter;
+import dev.spanline.common.config.FilterCheck;
 import dev.spanline.common.config.TextRules;
 import dev.spanline.common.config.Validation;
 import dev.spanline.sink.convert.SourceType;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -34,7 +36,7 @@ public final class MappingSettings {
   private MappingSettings() {}
 
   public static void define(ConfigDef definition) {
-    definition
+    FilterCheck.define(definition)
         .define(
             SESSION_FILE,
             STRING,
@@ -62,7 +64,12 @@ public final class MappingSettings {
             "JSON or HOCON files of SchemaToShardId or shardConfigs, which fill the session file's shard"
                 + " id columns. Several are merged.")
         .define(DROP_TABLES, LIST, "", LOW, "Source tables whose events are left out.")
-        .define(DROP_COLUMNS, LIST, "", LOW, "Source columns that are left out, as table.column.")
+        .define(
+            DROP_COLUMNS,
+            LIST,
+            "",
+            LOW,
+            "Source columns that are left out, as table.column, or as column for every table.")
         .define(
             SourceType.KEY,
             LIST,
@@ -102,6 +109,20 @@ public final class MappingSettings {
     }
   }
 
+  /** The mapping that is being validated, unless one of its keys has a problem. */
+  public static Optional<Mapping> read(Validation validation) {
+    ConfigDef definition = new ConfigDef();
+    define(definition);
+    if (!validation.areUsable(definition.names().toArray(String[]::new))) {
+      return Optional.empty();
+    }
+    Map<String, String> given =
+        definition.names().stream()
+            .filter(validation::isGiven)
+            .collect(toMap(key -> key, validation::given));
+    return Optional.of(read(new AbstractConfig(definition, given, false)));
+  }
+
   public static Mapping read(AbstractConfig config) {
     String session = TextRules.optional(config, SESSION_FILE);
     String overrides = TextRules.optional(config, OVERRIDES_FILE);
@@ -110,7 +131,8 @@ public final class MappingSettings {
         overrides.isEmpty()
             ? new Overrides(
                 Overrides.parseTables(TextRules.optional(config, TABLE_OVERRIDES)),
-                Overrides.parseColumns(TextRules.optional(config, COLUMN_OVERRIDES)))
+                Overrides.parseColumns(TextRules.optional(config, COLUMN_OVERRIDES)),
+                false)
             : Overrides.read(overrides),
         new Shards(list(config, SHARDS_FILE)),
         Set.copyOf(list(config, DROP_TABLES)),
@@ -122,13 +144,8 @@ public final class MappingSettings {
     return TextRules.entries(config, key).stream().filter(item -> !item.isEmpty()).toList();
   }
 
-  private static Map<String, Set<String>> droppedColumns(List<String> names) {
-    Map<String, Set<String>> dropped = new HashMap<>();
-    for (String text : names) {
-      ColumnName name = ColumnName.parse(text);
-      dropped.computeIfAbsent(name.table(), table -> new HashSet<>()).add(name.column());
-    }
-    return dropped;
+  private static List<ColumnName> droppedColumns(List<String> names) {
+    return names.stream().map(ColumnName::parseInAnyTable).toList();
   }
 
   private static Map<String, Map<String, SourceType>> declaredTypes(List<String> declarations) {

@@ -1,5 +1,7 @@
 package dev.spanline.sink.mapping;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -11,9 +13,11 @@ import org.apache.kafka.common.config.ConfigException;
 /**
  * New names for tables and columns, from a file or from strings, in the template's syntax.
  *
+ * @param inFile whether they come from the overrides file
  * @param columns by source table, then by source column
  */
-record Overrides(Map<String, String> tables, Map<String, Map<String, String>> columns) {
+record Overrides(
+    Map<String, String> tables, Map<String, Map<String, String>> columns, boolean inFile) {
   private static final String TABLES = "renamedTables";
   private static final String COLUMNS = "renamedColumns";
   private static final Pattern PAIR =
@@ -29,7 +33,7 @@ record Overrides(Map<String, String> tables, Map<String, Map<String, String>> co
         file.object(file.root().path(COLUMNS), COLUMNS).properties()) {
       columns.put(table.getKey(), file.texts(table.getValue(), COLUMNS + "." + table.getKey()));
     }
-    return new Overrides(file.texts(file.root().path(TABLES), TABLES), columns);
+    return new Overrides(file.texts(file.root().path(TABLES), TABLES), columns, true);
   }
 
   static Map<String, String> parseTables(String text) {
@@ -43,7 +47,7 @@ record Overrides(Map<String, String> tables, Map<String, Map<String, String>> co
             (from, to) -> {
               ColumnName source = ColumnName.parse(from);
               ColumnName target = ColumnName.parse(to);
-              if (!source.table().equals(target.table())) {
+              if (!source.table().equalsIgnoreCase(target.table())) {
                 throw new ConfigException(
                     "{%s, %s} names two tables. Use the source table's name on both sides."
                         .formatted(from, to));
@@ -59,12 +63,17 @@ record Overrides(Map<String, String> tables, Map<String, Map<String, String>> co
   TableMapping applyTo(TableMapping mapping, String schema) {
     SourceTable table = new SourceTable(schema, mapping.name());
     String name = table.findIn(tables);
-    Map<String, String> overridden = table.findIn(columns);
+    Map<String, String> overridden = ColumnName.byColumn(columns, table);
     Map<String, String> renamed = new HashMap<>(mapping.renamed());
-    if (overridden != null) {
-      renamed.replaceAll((source, target) -> overridden.getOrDefault(target, target));
-      overridden.forEach(renamed::putIfAbsent);
-    }
+    renamed.replaceAll(
+        (source, target) -> requireNonNullElse(AnyCase.find(overridden, target), target));
+    overridden.forEach(
+        (source, target) -> {
+          if (!AnyCase.contains(mapping.renamed().keySet(), source)
+              && !AnyCase.contains(mapping.dropped(), source)) {
+            renamed.put(source, target);
+          }
+        });
     return new TableMapping(
         name != null ? name : mapping.name(),
         renamed,

@@ -10,12 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A session file of the Spanner migration tool, which pairs tables and columns by their ids. */
 final class Session {
-  static final Session NONE = new Session(Map.of());
+  static final Session NONE = new Session(Map.of(), Map.of());
 
   private final Map<String, Optional<TableMapping>> tables;
+  private final Map<SourceTable, Set<String>> sourceColumns;
 
-  private Session(Map<String, Optional<TableMapping>> tables) {
+  private Session(
+      Map<String, Optional<TableMapping>> tables, Map<SourceTable, Set<String>> sourceColumns) {
     this.tables = tables;
+    this.sourceColumns = sourceColumns;
   }
 
   static Session read(String path) {
@@ -25,6 +28,7 @@ final class Session {
       throw file.invalid("SrcSchema or SpSchema is missing, so it is not a session file");
     }
     Map<String, Optional<TableMapping>> tables = new HashMap<>();
+    Map<SourceTable, Set<String>> columns = new HashMap<>();
     Set<String> ambiguous = new HashSet<>();
     for (Map.Entry<String, JsonNode> source : sources.properties()) {
       String name = file.text(source.getValue(), "Name", "source table " + source.getKey());
@@ -32,16 +36,25 @@ final class Session {
       if (tables.put(name, mapping) != null) {
         ambiguous.add(name);
       }
-      tables.put(source.getValue().path("Schema").asText() + "." + name, mapping);
+      String schema = source.getValue().path("Schema").asText();
+      tables.put(schema + "." + name, mapping);
+      Set<String> names = new HashSet<>();
+      source.getValue().path("ColDefs").forEach(column -> names.add(column.path("Name").asText()));
+      columns.put(new SourceTable(schema, name), names);
     }
     tables.keySet().removeAll(ambiguous);
-    return new Session(tables);
+    return new Session(tables, columns);
   }
 
   /** Empty if the table is dropped. One that was made after the file keeps its names. */
   Optional<TableMapping> of(SourceTable table) {
     Optional<TableMapping> known = table.findIn(tables);
     return known != null ? known : Optional.of(TableMapping.unchanged(table.name()));
+  }
+
+  /** The source's tables and their columns; empty without a file. */
+  Map<SourceTable, Set<String>> sourceColumns() {
+    return sourceColumns;
   }
 
   boolean hasShardColumns() {

@@ -9,10 +9,15 @@ import org.jspecify.annotations.Nullable;
  * @param schema the schema, or MySQL's database; may be empty
  */
 public record SourceTable(String schema, String name) {
-  /** The entry for {@code schema.name}, or else for the bare name. */
+  /** The entry for {@code schema.name}, or else for the bare name, in any case. */
   public <T> @Nullable T findIn(Map<String, T> byTable) {
-    T qualified = byTable.get(toString());
-    return qualified != null ? qualified : byTable.get(name);
+    T qualified = AnyCase.find(byTable, toString());
+    return qualified != null ? qualified : AnyCase.find(byTable, name);
+  }
+
+  /** Whether a setting's {@code t} or {@code s.t} means this table. */
+  boolean isNamed(String entry) {
+    return entry.equalsIgnoreCase(name) || entry.equalsIgnoreCase(toString());
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.spanline.sink.mapping;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,10 @@ public record TableMapping(
 
   /** The target column of a source column, or null if it is dropped. */
   public @Nullable String column(String source) {
-    return dropped.contains(source) ? null : renamed.getOrDefault(source, source);
+    if (dropped.contains(source)
+        || (!renamed.containsKey(source) && AnyCase.contains(dropped, source))) {
+      return null;
+    }
+    return requireNonNullElse(AnyCase.find(renamed, source), source);
   }
 }

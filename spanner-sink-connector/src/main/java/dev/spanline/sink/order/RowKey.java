@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Names one row of one table. Two are equal when Spanner takes them for the same row: NULL equals
- * NULL, and 1.50 equals 1.5.
+ * NULL, and 1.50 equals 1.5. It also serves for a row's values in a unique index.
  */
 public final class RowKey {
   private final Table table;

@@ -7,6 +7,7 @@ import com.google.cloud.spanner.DatabaseId;
 import com.google.cloud.spanner.Options.RpcPriority;
 import com.google.cloud.spanner.Spanner;
 import com.google.cloud.spanner.SpannerExceptionFactory;
+import com.google.common.base.Stopwatch;
 import dev.spanline.sink.catalog.InformationSchema;
 import io.grpc.Context;
 import java.time.Duration;
@@ -14,8 +15,11 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One database, and time limits on the calls to it: the client's own are an hour. */
 final class Database {
@@ -23,18 +27,24 @@ final class Database {
   private static final Duration SCHEMA_READ_LIMIT = Duration.ofSeconds(45);
 
   private static final Duration CALL_LIMIT = Duration.ofMinutes(4);
+  private static final Duration FIRST_WARNING = Duration.ofSeconds(10);
+  private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(1);
+  private static final Logger LOG = LoggerFactory.getLogger(Database.class);
 
   private final Supplier<Spanner> spanner;
+  private final String address;
   private final DatabaseId id;
   private final RpcPriority priority;
   private final ScheduledExecutorService timer;
 
   Database(
       Supplier<Spanner> spanner,
+      String address,
       DatabaseId id,
       RpcPriority priority,
       ScheduledExecutorService timer) {
     this.spanner = spanner;
+    this.address = address;
     this.id = id;
     this.priority = priority;
     this.timer = timer;
@@ -46,21 +56,22 @@ final class Database {
 
   InformationSchema schema() {
     DatabaseClient client = client();
-    return within(SCHEMA_READ_LIMIT, () -> InformationSchema.read(client, priority));
+    return readSchema(() -> InformationSchema.read(client, priority));
   }
 
   InformationSchema tables(Collection<String> names) {
     DatabaseClient client = client();
-    return within(SCHEMA_READ_LIMIT, () -> InformationSchema.readTables(client, priority, names));
+    return readSchema(() -> InformationSchema.readTables(client, priority, names));
   }
 
   Set<String> qualifiedTables() {
     DatabaseClient client = client();
-    return within(SCHEMA_READ_LIMIT, () -> InformationSchema.readQualifiedNames(client, priority));
+    return readSchema(() -> InformationSchema.readQualifiedNames(client, priority));
   }
 
   void call(Runnable call) {
     within(
+        "a read or a commit",
         CALL_LIMIT,
         () -> {
           call.run();
@@ -69,6 +80,7 @@ final class Database {
   }
 
   void updateSchema(List<String> statements) {
+    Future<?> warnings = warnUntilCancelled("a change to the shadow tables' schema");
     try {
       spanner
           .get()
@@ -79,10 +91,37 @@ final class Database {
       throw SpannerExceptionFactory.asSpannerException(e.getCause());
     } catch (InterruptedException e) {
       throw SpannerExceptionFactory.propagateInterrupt(e);
+    } finally {
+      warnings.cancel(false);
     }
   }
 
-  private <T> T within(Duration limit, Supplier<T> work) {
+  @Override
+  public String toString() {
+    return "Database " + id.getName() + " at " + address;
+  }
+
+  private <T> T readSchema(Supplier<T> read) {
+    return within("a read of its schema", SCHEMA_READ_LIMIT, read);
+  }
+
+  /** From the timer's thread, since the caller's is blocked, and the client retries in silence. */
+  private Future<?> warnUntilCancelled(String what) {
+    Stopwatch waited = Stopwatch.createStarted();
+    return timer.scheduleWithFixedDelay(
+        () ->
+            LOG.warn(
+                "{} has not finished {} in {} s, and the task waits for it.",
+                this,
+                what,
+                waited.elapsed().toSeconds()),
+        FIRST_WARNING.toMillis(),
+        BETWEEN_WARNINGS.toMillis(),
+        MILLISECONDS);
+  }
+
+  private <T> T within(String what, Duration limit, Supplier<T> work) {
+    Future<?> warnings = warnUntilCancelled(what);
     try (Context.CancellableContext context =
         Context.current().withDeadlineAfter(limit.toMillis(), MILLISECONDS, timer)) {
       Context previous = context.attach();
@@ -91,6 +130,8 @@ final class Database {
       } finally {
         context.detach(previous);
       }
+    } finally {
+      warnings.cancel(false);
     }
   }
 }

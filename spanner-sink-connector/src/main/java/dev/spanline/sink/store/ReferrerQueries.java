@@ -4,7 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.cloud.spanner.Statement;
 import com.google.common.collect.Iterables;
-import dev.spanline.sink.catalog.Link;
+import dev.spanline.sink.catalog.Column;
+import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.RowKey;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -12,7 +13,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Queries for the rows whose foreign key names given parents: each row's key, then its parent's.
+ * Queries for the rows whose columns, such as a foreign key's, hold given values: each row's key,
+ * then those columns.
  */
 final class ReferrerQueries {
   /** Each costs up to two of the 1,000 function calls that Spanner allows a query. */
@@ -20,23 +22,23 @@ final class ReferrerQueries {
 
   private ReferrerQueries() {}
 
-  static List<Statement> of(Sql sql, Link link, Collection<RowKey> parents) {
+  static List<Statement> of(Sql sql, Table table, List<Column> matched, Collection<RowKey> values) {
     String columns =
-        Stream.concat(link.child().key().stream(), link.columns().stream())
+        Stream.concat(table.key().stream(), matched.stream())
             .map(column -> sql.quote(column.name()))
             .collect(joining(", "));
-    String select = "SELECT %s FROM %s WHERE ".formatted(columns, sql.table(link.child().name()));
+    String select = "SELECT %s FROM %s WHERE ".formatted(columns, sql.table(table.name()));
     List<Statement> queries = new ArrayList<>();
-    for (List<RowKey> some : Iterables.partition(parents, MAX_PARAMETERS / link.columns().size())) {
+    for (List<RowKey> some : Iterables.partition(values, MAX_PARAMETERS / matched.size())) {
       Statement.Builder query = Statement.newBuilder(select);
       int number = 0;
-      for (RowKey parent : some) {
-        for (int place = 0; place < link.columns().size(); place++) {
+      for (RowKey wanted : some) {
+        for (int place = 0; place < matched.size(); place++) {
           if (number++ > 0) {
             query.append(place == 0 ? " OR " : " AND ");
           }
-          query.append(sql.quote(link.columns().get(place).name()) + " = " + sql.parameter(number));
-          query.bind("p" + number).to(parent.value(place));
+          query.append(sql.quote(matched.get(place).name()) + " = " + sql.parameter(number));
+          query.bind("p" + number).to(wanted.value(place));
         }
       }
       queries.add(query.build());

@@ -11,15 +11,19 @@ import com.google.cloud.spanner.Mutation;
 import com.google.cloud.spanner.Options;
 import com.google.cloud.spanner.Options.RpcLockHint;
 import com.google.cloud.spanner.ResultSet;
+import com.google.cloud.spanner.SpannerException;
+import com.google.cloud.spanner.Statement;
 import com.google.cloud.spanner.StructReader;
 import com.google.cloud.spanner.TransactionContext;
 import com.google.cloud.spanner.TransactionManager;
 import com.google.cloud.spanner.Value;
 import com.google.common.collect.Iterables;
+import dev.spanline.sink.apply.Failure;
 import dev.spanline.sink.apply.Store;
 import dev.spanline.sink.catalog.Column;
 import dev.spanline.sink.catalog.Link;
 import dev.spanline.sink.catalog.Table;
+import dev.spanline.sink.catalog.UniqueIndex;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.RowWrite;
 import dev.spanline.sink.order.ShadowRow;
@@ -34,6 +38,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** Transactions on one Spanner database, one at a time. Reads go by key, which matches NULL too. */
@@ -124,11 +129,52 @@ final class SpannerStore implements Store {
           each(read(child.name(), ranges.build(), keyColumns(child), Lock.SHARED), pass);
         }
       } else {
-        ReferrerQueries.of(new Sql(database.client().getDialect()), link, parents)
-            .forEach(
-                query ->
-                    each(context.executeQuery(query, Options.priority(options.priority())), pass));
+        query(child, link.columns(), parents, pass);
       }
+    }
+
+    @Override
+    public void readHolders(
+        Table table,
+        UniqueIndex index,
+        Collection<RowKey> values,
+        BiConsumer<RowKey, RowKey> found) {
+      int valueAt = table.key().size();
+      query(
+          table,
+          index.columns(),
+          values,
+          row ->
+              found.accept(key(table, row, 0), key(table, row, valueAt, index.columns().size())));
+    }
+
+    @Override
+    public void probe(Table table) {
+      probe(table.name(), keyColumns(table));
+    }
+
+    private void probe(String table, List<String> columns) {
+      KeySet none = KeySet.newBuilder().build();
+      try {
+        each(read(table, none, columns, Lock.SHARED), row -> {});
+        context.buffer(Mutation.delete(table, none));
+        call(manager::commit);
+      } catch (SpannerException e) {
+        throw switch (Failure.of(e)) {
+          case ABORTED, TRANSIENT, SCHEMA_CHANGED -> e;
+          case BLOCKED, REFUSED, UNEXPLAINED, FATAL ->
+              new ConnectException(
+                  ("%s refuses even a write of no rows to table %s, so no record is at fault."
+                          + " Repair this, then restart the task: %s")
+                      .formatted(database, table, e.getMessage()));
+        };
+      }
+    }
+
+    @Override
+    public void probeShadow(Table table) {
+      ShadowTable shadow = shadowOf.apply(table);
+      probe(shadow.name(), shadow.columns());
     }
 
     @Override
@@ -153,6 +199,14 @@ final class SpannerStore implements Store {
     @Override
     public void close() {
       database.call(manager::close);
+    }
+
+    private void query(
+        Table table, List<Column> columns, Collection<RowKey> values, Consumer<StructReader> pass) {
+      Sql sql = new Sql(database.client().getDialect());
+      for (Statement query : ReferrerQueries.of(sql, table, columns, values)) {
+        each(context.executeQuery(query, Options.priority(options.priority())), pass);
+      }
     }
 
     private ResultSet read(String table, KeySet keys, List<String> columns, Lock lock) {
@@ -207,7 +261,11 @@ final class SpannerStore implements Store {
   }
 
   private static RowKey key(Table table, StructReader row, int firstColumn) {
-    Value[] values = new Value[table.key().size()];
+    return key(table, row, firstColumn, table.key().size());
+  }
+
+  private static RowKey key(Table table, StructReader row, int firstColumn, int length) {
+    Value[] values = new Value[length];
     for (int place = 0; place < values.length; place++) {
       values[place] = row.getValue(firstColumn + place);
     }

@@ -59,13 +59,16 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
             1,
             new ThreadFactoryBuilder().setNameFormat("spanline-deadlines").setDaemon(true).build());
     timer.setRemoveOnCancelPolicy(true);
-    this.target = new Database(this::connection, settings.database(), options.priority(), timer);
+    this.target =
+        new Database(
+            this::connection, settings.address(), settings.database(), options.priority(), timer);
     this.shadowSettings = shadow;
     DatabaseId separate = shadow.database();
     Database shadows =
         separate == null
             ? target
-            : new Database(this::connection, separate, options.priority(), timer);
+            : new Database(
+                this::connection, settings.address(), separate, options.priority(), timer);
     this.shadowTables = new ShadowTables(shadows, shadow);
     Store data = new SpannerStore(target, options, shadowTables::of, onCommit);
     this.writer =

@@ -34,6 +34,11 @@ class FailureTest {
           BLOCKED | FAILED_PRECONDITION | Integrity constraint violation during DELETE/REPLACE. Found child row [1,2] in table c.
           BLOCKED | FAILED_PRECONDITION | Foreign key constraint violation when deleting or updating referenced row(s): referencing row(s) found in table `c`
           FATAL | FAILED_PRECONDITION | KMS key required by the Spanner resource is not accessible.
+          FATAL | FAILED_PRECONDITION | External key error: Could not find a key resource at the key URI.
+          UNEXPLAINED | FAILED_PRECONDITION | The instance exceeds its storage limit.
+          UNEXPLAINED | INVALID_ARGUMENT | Something new.
+          UNEXPLAINED | OUT_OF_RANGE | Something new.
+          UNEXPLAINED | NOT_FOUND | Something new.
           REFUSED | FAILED_PRECONDITION | Cannot write timestamps in the future, found: 2999-01-01T00:00:00+00:00
           REFUSED | INVALID_ARGUMENT | Invalid commit request: maximum size for a single column value is: 10485760 bytes.
           BLOCKED | ALREADY_EXISTS | Unique index violation on index by_u at index key [a,1].

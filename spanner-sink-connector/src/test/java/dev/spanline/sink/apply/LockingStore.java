@@ -5,6 +5,8 @@ import static dev.spanline.sink.apply.MemoryStore.failure;
 import com.google.cloud.spanner.ErrorCode;
 import com.google.cloud.spanner.SpannerException;
 import dev.spanline.sink.catalog.Link;
+import dev.spanline.sink.catalog.Table;
+import dev.spanline.sink.catalog.UniqueIndex;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.RowWrite;
 import dev.spanline.sink.order.ShadowRow;
@@ -96,6 +98,25 @@ final class LockingStore implements Store {
         Link link, Collection<RowKey> parents, BiConsumer<RowKey, RowKey> found) {
       call(parents.stream().map(ChildrenOf::new).toList(), Lock.SHARED);
       memory.readChildren(link, parents, found);
+    }
+
+    @Override
+    public void readHolders(
+        Table table,
+        UniqueIndex index,
+        Collection<RowKey> values,
+        BiConsumer<RowKey, RowKey> found) {
+      memory.readHolders(table, index, values, found);
+    }
+
+    @Override
+    public void probe(Table table) {
+      memory.probe(table);
+    }
+
+    @Override
+    public void probeShadow(Table table) {
+      memory.probeShadow(table);
     }
 
     @Override

@@ -8,6 +8,8 @@ import com.google.cloud.spanner.SpannerException;
 import com.google.cloud.spanner.SpannerExceptionFactory;
 import com.google.cloud.spanner.Value;
 import dev.spanline.sink.catalog.Link;
+import dev.spanline.sink.catalog.Table;
+import dev.spanline.sink.catalog.UniqueIndex;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.RowWrite;
@@ -96,6 +98,22 @@ final class MemoryStore implements Store, Store.Transaction {
     }
     rows = next;
     shadows.putAll(shadowWrites);
+  }
+
+  @Override
+  public void readHolders(
+      Table table, UniqueIndex index, Collection<RowKey> values, BiConsumer<RowKey, RowKey> found) {
+    throw new AssertionError("The shop has no unique index.");
+  }
+
+  @Override
+  public void probe(Table table) {
+    commit(List.of(), Map.of());
+  }
+
+  @Override
+  public void probeShadow(Table table) {
+    probe(table);
   }
 
   @Override

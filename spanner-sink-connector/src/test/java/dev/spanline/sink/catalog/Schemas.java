@@ -16,7 +16,7 @@ public final class Schemas {
 
   /** A table with an ascending key and no indexes. */
   public static Table table(String name, List<Column> columns, String... key) {
-    return new Table(name, columns, List.of(key), Set.of(), 0, List.of());
+    return new Table(name, columns, List.of(key), Set.of(), 0, List.of(), List.of());
   }
 
   /** A table of INT64 columns whose first is its key. */
@@ -27,7 +27,7 @@ public final class Schemas {
         IntStream.range(0, columns.length)
             .mapToObj(i -> new ColumnRow(name, columns[i], i, "INT64", true, false))
             .collect(toSet()),
-        Set.of(new IndexColumnRow(name, "PRIMARY_KEY", true, columns[0], 1, false)),
+        Set.of(new IndexColumnRow(name, "PRIMARY_KEY", true, false, columns[0], 1, false)),
         Set.of(),
         Set.of());
   }

@@ -13,7 +13,9 @@ import dev.spanline.sink.catalog.LiveCatalog;
 import dev.spanline.sink.catalog.Schemas;
 import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.RowChange;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +68,13 @@ final class Decoding implements LiveCatalog {
       decoder = new ChangeDecoder(config, this);
     }
     return decoder.decode(record);
+  }
+
+  /** The entries that are reported now, each with the names that it was compared with. */
+  Map<String, Collection<String>> unmatchedAt(Instant now) {
+    Map<String, Collection<String>> unmatched = new HashMap<>();
+    decoder.reviewMapping(now, (key, entry, known) -> unmatched.put(entry, known));
+    return unmatched;
   }
 
   RowChange change(Object value) {

@@ -10,7 +10,9 @@ import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.SourcePosition;
 import dev.spanline.sink.order.Step;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
@@ -37,6 +39,17 @@ class PendingQueueTest {
     assertThat(queueOf(3, 1, "x".repeat(5000)).takeBatch(tiny)).hasSize(1);
   }
 
+  @Test
+  void whatARecordHoldsBesideItsMappedValuesCounts() {
+    RowChange change = queueOf(1, 1, "x").first().change;
+    SinkRecord record =
+        new SinkRecord("t", 0, null, null, null, Map.of("dropped", "x".repeat(40_000)), 0);
+    record.headers().addBytes("trace", new byte[40_000]);
+
+    assertThat(new Pending(new Ticket(record, false), change, 0, Instant.EPOCH).cost.bytes())
+        .isGreaterThan(160_000);
+  }
+
   private static PendingQueue queueOf(int rows, int columns, String text) {
     Table table =
         Schemas.table(
@@ -57,7 +70,10 @@ class PendingQueueTest {
     for (int offset = 0; offset < rows; offset++) {
       queue.add(
           new Pending(
-              new Ticket(new SinkRecord("t", 0, null, null, null, null, offset), false), change));
+              new Ticket(new SinkRecord("t", 0, null, null, null, null, offset), false),
+              change,
+              offset,
+              Instant.EPOCH));
     }
     return queue;
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.cloud.spanner.ErrorCode;
 import dev.spanline.sink.flow.ScriptedPipeline.Event;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -32,6 +33,11 @@ class PipelineTest {
       events.add(new Event(id, id == 0 ? Event.NO_PARENT : random.nextInt(id)));
     }
     Collections.shuffle(events, random);
+    for (int pair = 0; pair < 20; pair++) {
+      Event first = events.remove(0);
+      events.add(new Event(first.id(), first.parent(), events.remove(0)));
+    }
+    Collections.shuffle(events, random);
     try (ScriptedPipeline sink = new ScriptedPipeline(room, TIMEOUT)) {
       events.forEach(event -> sink.publish(random.nextInt(3), event));
       sink.failWith(() -> random.nextInt(10) == 0 ? ErrorCode.ABORTED : null);
@@ -40,6 +46,79 @@ class PipelineTest {
 
       assertThat(sink.applied).hasSize(60);
       assertThat(sink.deadLettered).isEmpty();
+    }
+  }
+
+  @Example
+  void aChainOverSixPartitionsIsTriedAFewTimesEach() {
+    try (ScriptedPipeline sink = new ScriptedPipeline(1000, TIMEOUT)) {
+      Random random = new Random(1);
+      IntStream.range(0, 300).forEach(id -> sink.publish(random.nextInt(6), new Event(id, id - 1)));
+      sink.runUntilDrained();
+
+      assertThat(sink.attempts).isLessThan(4 * 300);
+    }
+  }
+
+  @Example
+  void aChainThatDoesNotFitInMemoryTakesAPassForEachPartThatDoes() {
+    try (ScriptedPipeline sink = new ScriptedPipeline(100, TIMEOUT)) {
+      Random random = new Random(1);
+      IntStream.range(0, 400).forEach(id -> sink.publish(random.nextInt(6), new Event(id, id - 1)));
+      sink.runUntilDrained();
+
+      assertThat(sink.metrics.rereads.sum()).isLessThanOrEqualTo(6 * 5);
+    }
+  }
+
+  @Example
+  void aChainThatIsSharedWithAnotherTaskOutlastsTheTimeoutAndEachTurnIsCheap() {
+    try (ScriptedPipeline sink = new ScriptedPipeline(1000, Duration.ofSeconds(10))) {
+      IntStream.range(0, 300).forEach(n -> sink.publish(0, new Event(2 * n + 1, 2 * n)));
+      Instant start = sink.now();
+      for (int other = 0; other < 600; other += 2) {
+        sink.applied.add(other);
+        while (!sink.applied.contains(other + 1) && sink.deadLettered.isEmpty()) {
+          sink.run(Duration.ofMillis(50));
+        }
+      }
+
+      assertThat(sink.deadLettered).isEmpty();
+      assertThat(Duration.between(start, sink.now()).toSeconds()).isBetween(11L, 60L);
+      assertThat(sink.attempts).isLessThan(60 * 300);
+    }
+  }
+
+  @Example
+  void briefWaitsOfLiveTrafficDoNotKeepAnOrphanWaitingForEver() {
+    try (ScriptedPipeline sink = new ScriptedPipeline(3, TIMEOUT)) {
+      sink.publish(0, new Event(0, ABSENT));
+      for (int minute = 1; minute < 12; minute++) {
+        sink.publish(0, new Event(100 + minute, minute));
+        sink.run(Duration.ofSeconds(5));
+        sink.publish(0, new Event(minute, Event.NO_PARENT));
+        sink.run(Duration.ofSeconds(55));
+      }
+
+      assertThat(sink.deadLettered).containsExactly(0);
+    }
+  }
+
+  @Example
+  void lagRisesThroughAnOutageOrAWaitAndEndsAtZero() {
+    try (ScriptedPipeline sink = new ScriptedPipeline(1, TIMEOUT)) {
+      sink.failWith(() -> ErrorCode.UNAVAILABLE);
+      IntStream.range(1, 5).forEach(id -> sink.publish(0, new Event(id, 0)));
+      sink.run(Duration.ofMinutes(1));
+      assertThat(sink.lagMillis()).isBetween(59_000L, 61_000L);
+
+      sink.failWith(() -> null);
+      sink.run(Duration.ofMinutes(1));
+      assertThat(sink.lagMillis()).isBetween(119_000L, 121_000L);
+
+      sink.publish(0, new Event(0, Event.NO_PARENT));
+      sink.runUntilDrained();
+      assertThat(sink.lagMillis()).isZero();
     }
   }
 

@@ -18,6 +18,7 @@ import dev.spanline.sink.order.Effect;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.SourcePosition;
 import dev.spanline.sink.order.Step;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,17 +26,31 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
 
 /** The real pipeline on a made-up clock, over a target whose rows need their parents. */
 final class ScriptedPipeline implements AutoCloseable {
-  record Event(int id, int parent) {
+  /** {@code also} is a second change of the same record, as when a key changes. */
+  record Event(int id, int parent, @Nullable Event also) {
     static final int NO_PARENT = -1;
     static final int UNREADABLE = -2;
+
+    Event(int id, int parent) {
+      this(id, parent, null);
+    }
+
+    Stream<Event> changes() {
+      return Stream.of(this, also).filter(Objects::nonNull);
+    }
   }
 
   final FakeWorker worker = new FakeWorker(7);
@@ -46,6 +61,9 @@ final class ScriptedPipeline implements AutoCloseable {
   final SinkMetrics metrics;
   final Pipeline pipeline;
 
+  /** How many changes the target has been handed, repeats included. */
+  int attempts;
+
   private final TaskMetrics jmx = new TaskMetrics("test", "pipeline", 0);
   private final Map<TopicPartition, List<Event>> published = new HashMap<>();
   private final CatalogCache catalog;
@@ -53,7 +71,7 @@ final class ScriptedPipeline implements AutoCloseable {
   private Instant now = Instant.parse("2026-01-01T00:00:00Z");
 
   ScriptedPipeline(int roomToWait, Duration timeout) {
-    metrics = new SinkMetrics(jmx);
+    metrics = new SinkMetrics(jmx, this::now);
     catalog =
         new CatalogCache(
             new SchemaSource() {
@@ -77,6 +95,7 @@ final class ScriptedPipeline implements AutoCloseable {
                 this::decode,
                 catalog,
                 this::write,
+                "localhost:1",
                 Runnable::run,
                 (record, problem) -> deadLettered.add(((Event) record.value()).id()),
                 new Limits(10, roomToWait, 1 << 20, timeout),
@@ -129,6 +148,15 @@ final class ScriptedPipeline implements AutoCloseable {
     }
   }
 
+  long lagMillis() {
+    try {
+      ObjectName bean = new ObjectName("dev.spanline:type=test,task=0,connector=pipeline");
+      return (Long) ManagementFactory.getPlatformMBeanServer().getAttribute(bean, "lag-ms");
+    } catch (JMException e) {
+      throw new AssertionError(e);
+    }
+  }
+
   boolean isDrained() {
     return pipeline.committable(worker.consumed()).equals(worker.ends());
   }
@@ -139,7 +167,8 @@ final class ScriptedPipeline implements AutoCloseable {
   }
 
   private boolean isSettled(Event event) {
-    return applied.contains(event.id()) || deadLettered.contains(event.id());
+    return event.changes().allMatch(one -> applied.contains(one.id()))
+        || deadLettered.contains(event.id());
   }
 
   private List<RowChange> decode(SinkRecord record) {
@@ -147,12 +176,15 @@ final class ScriptedPipeline implements AutoCloseable {
     if (event.parent() == Event.UNREADABLE) {
       throw new BadRecordException("It is unreadable.", "Mend it.");
     }
-    return List.of(
-        new RowChange(
-            catalog.current().table("t"),
-            RowChange.Operation.UPSERT,
-            new Value[] {Value.int64(event.id()), Value.int64(event.parent())},
-            SourcePosition.debeziumPostgres(0, false, 1, Step.INSERT)));
+    return event.changes().map(this::change).toList();
+  }
+
+  private RowChange change(Event event) {
+    return new RowChange(
+        catalog.current().table("t"),
+        RowChange.Operation.UPSERT,
+        new Value[] {Value.int64(event.id()), Value.int64(event.parent())},
+        SourcePosition.debeziumPostgres(0, false, event.id(), Step.INSERT));
   }
 
   private void write(Catalog unused, List<Submission> batch, boolean expectObstacles) {
@@ -162,6 +194,7 @@ final class ScriptedPipeline implements AutoCloseable {
     if (failure != null) {
       throw SpannerExceptionFactory.newSpannerException(failure, "Scripted.");
     }
+    attempts += batch.size();
     for (Submission one : batch) {
       int id = (int) one.change().values()[0].getInt64();
       int parent = (int) one.change().values()[1].getInt64();

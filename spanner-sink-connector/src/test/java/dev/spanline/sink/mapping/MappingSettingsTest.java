@@ -34,7 +34,7 @@ class MappingSettingsTest {
           mapping.table.overrides | [{A, B}, {A, C}] | A is renamed twice
           mapping.column.overrides | [{A.x, B.y}] | source table's name on both sides
           mapping.column.overrides | [{x, y}] | Write table.column
-          mapping.drop.columns | t.a, b | b does not name a column
+          mapping.drop.columns | t.a, b. | b. does not name a column
           mapping.column.types | t.a:instant | timestamp-micros
           mapping.session.file | gs://bucket/session.json | not a local file
           """)

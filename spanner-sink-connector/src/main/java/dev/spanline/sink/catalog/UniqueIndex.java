@@ -1,0 +1,6 @@
+package dev.spanline.sink.catalog;
+
+import java.util.List;
+
+/** A secondary index in which no two rows have the same values of {@code columns}. */
+public record UniqueIndex(String name, List<Column> columns) {}
