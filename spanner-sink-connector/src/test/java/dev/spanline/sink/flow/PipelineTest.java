@@ -26,7 +26,9 @@ class PipelineTest {
   /** {@link ScriptedPipeline#run} also checks, after each poll, that no offset is too far on. */
   @Property(seed = "36", tries = 200)
   void everyEventLandsHoweverLittleRoomThereIsToWait(
-      @ForAll long seed, @ForAll @IntRange(min = 1, max = 20) int room) {
+      @ForAll long seed,
+      @ForAll @IntRange(min = 1, max = 20) int room,
+      @ForAll @IntRange(min = 1, max = 40) int partitions) {
     Random random = new Random(seed);
     List<Event> events = new ArrayList<>();
     for (int id = 0; id < 60; id++) {
@@ -39,8 +41,11 @@ class PipelineTest {
     }
     Collections.shuffle(events, random);
     try (ScriptedPipeline sink = new ScriptedPipeline(room, TIMEOUT)) {
-      events.forEach(event -> sink.publish(random.nextInt(3), event));
       sink.failWith(() -> random.nextInt(10) == 0 ? ErrorCode.ABORTED : null);
+      for (Event event : events) {
+        sink.publish(random.nextInt(partitions), event);
+        sink.run(Duration.ofMillis(random.nextInt(4) == 0 ? random.nextInt(3000) : 0));
+      }
 
       sink.runUntilDrained();
 
