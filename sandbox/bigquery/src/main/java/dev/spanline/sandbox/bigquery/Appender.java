@@ -91,11 +91,18 @@ final class Appender {
     } else if (offset != null) {
       throw WriteErrors.invalid("The default stream takes no offset. Entity: " + streamName);
     }
+    Faults.Refusal refusal = conditions.faults().refusal(table.name().table());
+    if (refusal != null && !refusal.inRowErrors()) {
+      throw WriteErrors.invalid(refusal.message());
+    }
     List<Column> key = definition.key();
     List<Change> changes = new ArrayList<>();
     List<RowError> errors = new ArrayList<>();
     for (int index = 0; index < rows.size(); index++) {
       try {
+        if (refusal != null) {
+          throw new BadValue(refusal.message());
+        }
         changes.add(checked(requireNonNull(decoder).decode(rows.get(index), takesDefault), key));
       } catch (BadValue e) {
         errors.add(
@@ -153,6 +160,9 @@ final class Appender {
   }
 
   private AppendRowsResponse.Builder reject(List<RowError> errors) {
+    if (conditions.faults().omitsRowErrors(table.name().table())) {
+      throw WriteErrors.invalid(errors.get(0).getMessage() + " Entity: " + streamName);
+    }
     return WriteErrors.inResponse(
             WriteErrors.invalid(
                 "Errors found while processing rows. Please refer to the row_errors field for"

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ public final class BigQueryStandIn implements AutoCloseable {
   private final HttpServer rest;
   private final Server grpc;
   private final WriteService writes;
+  private final AtomicLong restCalls = new AtomicLong();
   private final ExecutorService calls = Executors.newCachedThreadPool(BigQueryStandIn::daemon);
   private final ExecutorService replies =
       Executors.newSingleThreadExecutor(BigQueryStandIn::daemon);
@@ -56,7 +58,13 @@ public final class BigQueryStandIn implements AutoCloseable {
       grpc.shutdownNow();
       throw e;
     }
-    rest.createContext("/", new RestHandler(new RestApi(catalog, conditions), conditions.faults()));
+    RestHandler handler = new RestHandler(new RestApi(catalog, conditions), conditions.faults());
+    rest.createContext(
+        "/",
+        exchange -> {
+          restCalls.incrementAndGet();
+          handler.handle(exchange);
+        });
     rest.setExecutor(calls);
     rest.start();
   }
@@ -87,6 +95,10 @@ public final class BigQueryStandIn implements AutoCloseable {
 
   public Faults faults() {
     return conditions.faults();
+  }
+
+  public long restCalls() {
+    return restCalls.get();
   }
 
   /** The number of CreateWriteStream calls that have made a stream. */

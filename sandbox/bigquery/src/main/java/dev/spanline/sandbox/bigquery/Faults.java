@@ -3,9 +3,11 @@ package dev.spanline.sandbox.bigquery;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -20,6 +22,11 @@ public final class Faults {
 
   private record Denial(Permission permission, String table) {}
 
+  /** A table-wide reason, given for the request or for each of its rows. */
+  record Refusal(String message, boolean inRowErrors) {}
+
+  private final Map<String, Refusal> refusals = new HashMap<>();
+  private final Set<String> withoutRowErrors = new HashSet<>();
   private final List<Planned> planned = new ArrayList<>();
   private final Set<Denial> denials = new HashSet<>();
   private final Set<String> heldSchemas = new HashSet<>();
@@ -52,6 +59,16 @@ public final class Faults {
 
   public synchronized void deny(Permission permission, String table) {
     denials.add(new Denial(permission, table));
+  }
+
+  /** Refuses the table's appends as invalid, for a reason that no row can help. */
+  public synchronized void refuseAppends(String table, String message, boolean inRowErrors) {
+    refusals.put(table, new Refusal(message, inRowErrors));
+  }
+
+  /** Refuses a request that has a bad row without saying which row it is. */
+  public synchronized void omitRowErrors(String table) {
+    withoutRowErrors.add(table);
   }
 
   /** Keeps appends from seeing the table's patches, however long ago they were made. */
@@ -87,6 +104,8 @@ public final class Faults {
   public synchronized void clear() {
     planned.clear();
     denials.clear();
+    refusals.clear();
+    withoutRowErrors.clear();
     heldSchemas.clear();
     heldAppends.clear();
     randomFaults = Set.of();
@@ -115,6 +134,14 @@ public final class Faults {
   synchronized boolean denies(Permission permission, String table) {
     return denials.contains(new Denial(permission, table))
         || denials.contains(new Denial(permission, ANY_TABLE));
+  }
+
+  synchronized @Nullable Refusal refusal(String table) {
+    return refusals.get(table);
+  }
+
+  synchronized boolean omitsRowErrors(String table) {
+    return withoutRowErrors.contains(table);
   }
 
   synchronized boolean holdsSchema(String table) {
