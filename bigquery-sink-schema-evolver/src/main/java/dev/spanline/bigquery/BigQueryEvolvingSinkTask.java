@@ -6,6 +6,7 @@ import dev.spanline.common.config.RegistryRetries;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.LongSupplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -14,7 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Translates Connect's calls for a {@link Pipeline}. */
 public final class BigQueryEvolvingSinkTask extends SinkTask {
+  private final LongSupplier clock;
   private @Nullable Pipeline pipeline;
+
+  public BigQueryEvolvingSinkTask() {
+    this(System::nanoTime);
+  }
+
+  BigQueryEvolvingSinkTask(LongSupplier clock) {
+    this.clock = clock;
+  }
 
   @Override
   public String version() {
@@ -24,7 +34,7 @@ public final class BigQueryEvolvingSinkTask extends SinkTask {
   @Override
   public void start(Map<String, String> settings) {
     RegistryRetries.warn(settings);
-    pipeline = new Pipeline(settings, context);
+    pipeline = new Pipeline(settings, context, clock);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.spanline.bigquery;
 
 import dev.spanline.bigquery.api.BigQuery;
 import dev.spanline.bigquery.api.Failure;
+import dev.spanline.bigquery.api.RestApi;
 import dev.spanline.bigquery.config.SinkConfig;
 import dev.spanline.bigquery.config.SinkKeys;
 import dev.spanline.bigquery.config.TableRules;
@@ -42,13 +43,19 @@ final class LiveChecks {
       Map<String, String> usable = new HashMap<>(settings);
       usable.keySet().removeIf(key -> !validation.areUsable(key));
       LiveChecks checks = new LiveChecks(validation, new SinkConfig(usable));
-      validation.checkLive(SinkKeys.DATASET, "BigQuery", checks::run);
+      validation.checkLive(SinkKeys.DATASET, "BigQuery at " + checks.config.restUrl(), checks::run);
     }
   }
 
   private void run() {
     try (BigQuery bigQuery = BigQuery.open(config, TIMEOUT)) {
       new TableRules(config).fixedDatasets().forEach(dataset -> checkDataset(bigQuery, dataset));
+      if (validation.areUsable(SinkKeys.DATASET)) {
+        needing(
+            SinkKeys.DATASET,
+            "roles/bigquery.dataEditor on the dataset",
+            () -> ColumnListChecks.checkAgainstTables(validation, config, bigQuery.rest()));
+      }
       if (config.exactlyOnce()) {
         checkQueries(bigQuery, SinkKeys.DELIVERY);
       } else if (config.writesCurrentState() && config.maxStalenessMinutes() >= 0) {
@@ -95,11 +102,13 @@ final class LiveChecks {
         check.run();
         return;
       } catch (Failure e) {
-        if (e.kind() == Failure.Kind.REFUSED) {
+        if (e.kind() == Failure.Kind.DENIED || RestApi.isForbidden(e)) {
           validation.reject(key, "The connector needs " + role + ". " + e.reason());
           return;
         }
-        if (tries == TRIES || Thread.currentThread().isInterrupted()) {
+        if (e.kind() == Failure.Kind.REFUSED
+            || tries == TRIES
+            || Thread.currentThread().isInterrupted()) {
           throw e;
         }
         LockSupport.parkNanos(Backoff.TRANSIENT.after(tries).toNanos());

@@ -1,5 +1,6 @@
 package dev.spanline.bigquery;
 
+import dev.spanline.bigquery.config.ColumnEntry;
 import dev.spanline.bigquery.config.SinkKeys;
 import dev.spanline.common.config.GcpSettings;
 import dev.spanline.common.config.Validation;
@@ -15,19 +16,17 @@ final class SinkValidation {
     Validation validation = new Validation(SinkKeys.definition(), settings);
     GcpSettings.validate(validation);
     DeadLetters.validate(validation);
+    ColumnListChecks.checkForms(validation, ColumnEntry.all(validation));
     boolean rest = validation.isGiven(SinkKeys.EMULATOR_REST);
     if (rest != validation.isGiven(SinkKeys.EMULATOR_GRPC)) {
       validation.reject(
           rest ? SinkKeys.EMULATOR_GRPC : SinkKeys.EMULATOR_REST,
-          "An emulator needs both "
-              + SinkKeys.EMULATOR_REST
-              + " and "
-              + SinkKeys.EMULATOR_GRPC
-              + ".");
+          "An emulator needs this address too. Set it, or remove %s."
+              .formatted(rest ? SinkKeys.EMULATOR_REST : SinkKeys.EMULATOR_GRPC));
     }
     for (String endpoint : new String[] {SinkKeys.ENDPOINT, SinkKeys.STORAGE_ENDPOINT}) {
       if (rest && validation.isGiven(endpoint)) {
-        validation.reject(endpoint, "Set this or an emulator, not both.");
+        validation.reject(endpoint, "Set this or " + SinkKeys.EMULATOR_REST + ", not both.");
       }
     }
     if (validation.given(SinkKeys.WRITE_MODE).equals("both")

@@ -26,7 +26,8 @@ final class RunningTask implements SinkTaskContext {
   final List<String> deadLetters = new ArrayList<>();
   final Set<TopicPartition> paused = new HashSet<>();
 
-  private final BigQueryEvolvingSinkTask task = new BigQueryEvolvingSinkTask();
+  private long skippedNanos;
+  private final BigQueryEvolvingSinkTask task = new BigQueryEvolvingSinkTask(this::now);
   private final Map<TopicPartition, OffsetAndMetadata> consumed = new HashMap<>();
   private final Set<TopicPartition> assignment = new HashSet<>();
   private final Map<String, String> settings;
@@ -89,6 +90,23 @@ final class RunningTask implements SinkTaskContext {
     task.close(List.of(partition));
     assignment.remove(partition);
     consumed.remove(partition);
+  }
+
+  /** Commits and closes in a worker's order, and gives the offset that it would then store. */
+  long handOver(TopicPartition partition) {
+    Map<TopicPartition, OffsetAndMetadata> answer = task.preCommit(Map.copyOf(consumed));
+    revoke(partition);
+    return answer.get(partition).offset();
+  }
+
+  /** Moves the task's clock on, and polls. */
+  RunningTask after(Duration time) {
+    skippedNanos += time.toNanos();
+    return put(List.of());
+  }
+
+  private long now() {
+    return System.nanoTime() + skippedNanos;
   }
 
   void kill() {

@@ -106,6 +106,54 @@ class ValidationTest extends OnStandIn {
         .containsOnlyKeys("bigquery.emulator.grpc", "bigquery.endpoint");
   }
 
+  @Test
+  void strictFiltersRefuseWhatCanBeSeenToMatchNothing() {
+    bq.create("Users_changelog", Dataset.tableOf("Id INTEGER", "City STRING"));
+    String[] wrong = {
+      "ignored.columns=after.Email,Users.*,_metadata_snapshto",
+      "cluster.columns=Users.Ctiy",
+      "filters.strict=true"
+    };
+
+    assertThat(problems(bq.settings(wrong)))
+        .containsOnlyKeys("ignored.columns", "cluster.columns")
+        .hasEntrySatisfying(
+            "ignored.columns",
+            problem ->
+                assertThat(problem).contains("are Email", "'Users.*'", "are _metadata_snapshot"))
+        .hasEntrySatisfying(
+            "cluster.columns", problem -> assertThat(problem).contains("are Users.City"));
+    assertThat(problems(bq.settings(wrong[0], wrong[1]))).isEmpty();
+    assertThat(
+            problems(
+                bq.settings(
+                    wrong[2],
+                    "ignored.columns=Users.Email,Later.x,_metadata_snapshot",
+                    "cluster.columns=Users.city,Later.x")))
+        .isEmpty();
+  }
+
+  @Test
+  void aRefusalThatIsNoDenialAsksForNoRole() throws IOException {
+    try (CannedRest rest = new CannedRest(400, "{'error':{'message':'Invalid project ID.'}}")) {
+      assertThat(problems(bq.settings("bigquery.emulator.rest=" + rest.address())).toString())
+          .contains("Invalid project ID", rest.address())
+          .doesNotContain("roles/");
+    }
+  }
+
+  @Test
+  void aConflictNamesTheOtherKey() {
+    Map<String, String> problems =
+        problems(bq.settings("bigquery.emulator.grpc=", "bigquery.endpoint=127.0.0.1"));
+
+    assertThat(problems)
+        .hasSize(2)
+        .allSatisfy(
+            (key, problem) ->
+                assertThat(problem).contains("bigquery.emulator.rest").doesNotContain(key));
+  }
+
   private static Map<String, String> problems(Map<String, String> settings) {
     Map<String, String> problems = new HashMap<>();
     new BigQueryEvolvingSinkConnector()

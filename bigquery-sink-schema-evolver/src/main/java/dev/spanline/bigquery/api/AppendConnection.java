@@ -32,6 +32,7 @@ public final class AppendConnection implements AutoCloseable {
   public record Answer(@Nullable Failure failure, boolean certain) {}
 
   private final Deque<CompletableFuture<Answer>> unanswered = new ArrayDeque<>();
+  private final String address;
   private final String stream;
   private final DescriptorProto descriptor;
   private final Runnable onEnd;
@@ -40,7 +41,12 @@ public final class AppendConnection implements AutoCloseable {
   private @Nullable Failure ending;
 
   AppendConnection(
-      BigQueryWriteStub stub, String stream, DescriptorProto descriptor, Runnable onEnd) {
+      BigQueryWriteStub stub,
+      String address,
+      String stream,
+      DescriptorProto descriptor,
+      Runnable onEnd) {
+    this.address = address;
     this.stream = stream;
     this.descriptor = descriptor;
     this.onEnd = onEnd;
@@ -90,9 +96,11 @@ public final class AppendConnection implements AutoCloseable {
 
   private synchronized void end(Failure failure) {
     if (ending == null) {
-      ending = failure;
+      ending = failure.at(address);
       onEnd.run();
-      unanswered.forEach(answer -> answer.complete(new Answer(failure, false)));
+      // With several requests under way, there is no telling which one was found invalid.
+      Answer last = new Answer(ending, failure.kind() == Kind.INVALID && unanswered.size() == 1);
+      unanswered.forEach(answer -> answer.complete(last));
       unanswered.clear();
     }
   }
@@ -108,7 +116,7 @@ public final class AppendConnection implements AutoCloseable {
     @Override
     public void onNext(AppendRowsResponse response) {
       if (response.hasError() || response.getRowErrorsCount() > 0) {
-        Failure failure = WriteFailures.of(response, descriptor);
+        Failure failure = WriteFailures.of(response, descriptor).at(address);
         answer(new Answer(failure, failure.kind() != Kind.TRANSIENT));
       } else {
         answer(new Answer(null, true));
@@ -117,7 +125,7 @@ public final class AppendConnection implements AutoCloseable {
 
     @Override
     public void onError(Throwable error) {
-      end(WriteFailures.of(error));
+      end(WriteFailures.withoutValues(WriteFailures.of(error), descriptor));
     }
 
     @Override

@@ -17,7 +17,10 @@ public final class Failure extends RuntimeException {
     STREAM_ENDED,
     OFFSET_TAKEN,
     OFFSET_AHEAD,
+    /** Some rows hold a value that their column does not take. */
     BAD_ROWS,
+    /** Refused for a reason that may lie in a row, or in the table. */
+    INVALID,
     TOO_LARGE,
     /** Unlikely to pass, but worth a few more tries. */
     REFUSED,
@@ -40,6 +43,11 @@ public final class Failure extends RuntimeException {
 
   public Kind kind() {
     return kind;
+  }
+
+  /** Adds where the call went, if that may be the trouble. */
+  Failure at(String address) {
+    return kind == Kind.TRANSIENT ? new Failure(kind, reason() + " (at " + address + ")") : this;
   }
 
   public String reason() {

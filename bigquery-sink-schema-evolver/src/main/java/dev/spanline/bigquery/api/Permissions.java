@@ -55,7 +55,7 @@ public final class Permissions {
         && tables.stream()
             .map(table -> new TableId(project, dataset, table.getTableReference().getTableId()))
             .allMatch(this::deniesAppend)) {
-      throw new Failure(Kind.REFUSED, "It lacks " + APPEND + " on every table there.");
+      throw new Failure(Kind.DENIED, "It lacks " + APPEND + " on every table there.");
     }
   }
 

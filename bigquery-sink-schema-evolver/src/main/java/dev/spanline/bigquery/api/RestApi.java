@@ -63,6 +63,10 @@ public final class RestApi {
             .build();
   }
 
+  public String address() {
+    return client.getRootUrl();
+  }
+
   public Optional<Table> table(TableId id) {
     return find(api -> api.tables().get(id.project(), id.dataset(), id.table()));
   }
@@ -106,12 +110,13 @@ public final class RestApi {
     try {
       return send(call.build(client));
     } catch (GoogleJsonResponseException e) {
-      throw failure(e);
+      throw failure(e).at(address());
     } catch (IOException e) {
       Throwable root = Throwables.getRootCause(e);
       throw new Failure(
-          TokenFailures.isRefusal(e) ? Kind.REFUSED : Kind.TRANSIENT,
-          root.equals(e) ? e.toString() : e + ": " + root);
+              TokenFailures.isRefusal(e) ? Kind.REFUSED : Kind.TRANSIENT,
+              root.equals(e) ? e.toString() : e + ": " + root)
+          .at(address());
     }
   }
 
@@ -156,7 +161,7 @@ public final class RestApi {
   }
 
   /** Whether a call failed for want of a permission, not for what it asked or for a quota. */
-  static boolean isForbidden(Failure failure) {
+  public static boolean isForbidden(Failure failure) {
     return failure.kind() == Kind.REFUSED && failure.reason().startsWith(prefix(403));
   }
 

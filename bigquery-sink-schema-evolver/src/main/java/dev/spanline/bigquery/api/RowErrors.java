@@ -3,18 +3,24 @@ package dev.spanline.bigquery.api;
 import com.google.cloud.bigquery.storage.v1.AnnotationsProto;
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
+import dev.spanline.bigquery.schema.MetadataColumns;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Retells BigQuery's row errors in the sink's own words, because theirs quote the row's values. */
 final class RowErrors {
+  private static final String MISSING = "is missing, though the column is REQUIRED";
+  private static final String UNKNOWN = "is not valid";
+  private static final Pattern ABOUT_A_VALUE = Pattern.compile("(?i)\\bvalue|\"");
   private static final List<Map.Entry<Pattern, String>> CAUSES =
       List.of(
           cause(
               "partition(ing|ed)? |allowed bounds",
               "is outside the times that partitions may take"),
-          cause("required|cannot be empty", "is missing, though the column is REQUIRED"),
+          cause("required|cannot be empty", MISSING),
           cause("length|too long", "is too long"),
           cause("range|overflow|precision", "is out of range"),
           cause("utf-?8", "is not valid UTF-8"),
@@ -22,19 +28,43 @@ final class RowErrors {
 
   private RowErrors() {}
 
-  static String withoutValues(String message, DescriptorProto descriptor) {
+  /**
+   * @param ownFault whether the message shows that the row's own value is to blame
+   */
+  record Retold(String words, boolean ownFault) {}
+
+  static Retold retell(String message, DescriptorProto descriptor) {
     String what =
         CAUSES.stream()
             .filter(cause -> cause.getKey().matcher(message).find())
             .map(Map.Entry::getValue)
             .findFirst()
-            .orElse("is not valid");
-    return descriptor.getFieldList().stream()
+            .orElse(UNKNOWN);
+    String column = column(message, descriptor);
+    if (column == null) {
+      return new Retold(
+          message.contains("valid CHANGE_TYPE")
+              ? "upserts and deletes are refused"
+              : "a value " + what,
+          false);
+    }
+    // It is the sink that fills its own columns, and that relaxes those which rows may leave empty.
+    boolean ownFault =
+        !what.equals(UNKNOWN) && !what.equals(MISSING) && !MetadataColumns.isReserved(column);
+    return new Retold("the value of column " + column + " " + what, ownFault);
+  }
+
+  static boolean mayQuoteValues(String message, DescriptorProto descriptor) {
+    return ABOUT_A_VALUE.matcher(message).find() || column(message, descriptor) != null;
+  }
+
+  private static @Nullable String column(String message, DescriptorProto descriptor) {
+    return Stream.concat(Stream.of(descriptor), descriptor.getNestedTypeList().stream())
+        .flatMap(type -> type.getFieldList().stream())
         .map(RowErrors::columnName)
         .filter(name -> mentions(message, name))
         .findFirst()
-        .map(name -> "the value of column " + name + " " + what)
-        .orElse("a value " + what);
+        .orElse(null);
   }
 
   private static boolean mentions(String message, String column) {

@@ -62,11 +62,16 @@ public final class WriteApi implements AutoCloseable {
                 TlsChannelCredentials.create(), MoreCallCredentials.from(credentials));
   }
 
+  public String address() {
+    return target;
+  }
+
   public synchronized AppendConnection connect(String stream, DescriptorProto descriptor) {
     Link link = freeLink();
     link.connections().incrementAndGet();
     return new AppendConnection(
         BigQueryWriteGrpc.newStub(link.channel()).withInterceptors(routing("write_stream", stream)),
+        target,
         stream,
         descriptor,
         link.connections()::decrementAndGet);
@@ -112,7 +117,7 @@ public final class WriteApi implements AutoCloseable {
               .withInterceptors(routing(parameter, resource))
               .withDeadlineAfter(CALL_TIMEOUT_SECONDS, SECONDS));
     } catch (StatusRuntimeException e) {
-      throw WriteFailures.of(e);
+      throw WriteFailures.of(e).at(target);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.spanline.bigquery.api;
 import com.google.cloud.bigquery.storage.v1.AppendRowsResponse;
 import com.google.cloud.bigquery.storage.v1.RowError;
 import com.google.cloud.bigquery.storage.v1.StorageError;
+import com.google.common.base.Throwables;
 import com.google.protobuf.Any;
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -20,7 +21,8 @@ final class WriteFailures {
   /** The sink writes only what fits the schema that it has read, so these are never its fault. */
   private static final Pattern OTHER_SCHEMA =
       Pattern.compile(
-          "more fields than|mismatched with BigQuery|required field|field is required",
+          "more fields than|mismatched with BigQuery|required field|field is required"
+              + "|Found incompatible fields|missing in the proto message",
           Pattern.CASE_INSENSITIVE);
 
   /** Any other denial, such as a disabled API or a service perimeter, is not about the table. */
@@ -33,19 +35,45 @@ final class WriteFailures {
     if (status.getCode() == Code.UNAUTHENTICATED && TokenFailures.isOutage(status.getCause())) {
       return new Failure(Kind.TRANSIENT, "No access token could be fetched: " + status.getCause());
     }
-    return of(
-        StatusProto.fromStatusAndTrailers(status, io.grpc.Status.trailersFromThrowable(error)));
+    Failure failure =
+        of(StatusProto.fromStatusAndTrailers(status, io.grpc.Status.trailersFromThrowable(error)));
+    Throwable cause = status.getCause();
+    return cause == null
+        ? failure
+        : new Failure(failure.kind(), failure.reason() + ": " + Throwables.getRootCause(cause));
+  }
+
+  /** BigQuery may refuse a whole append in words that quote one of its rows. */
+  static Failure withoutValues(Failure ofAppend, DescriptorProto descriptor) {
+    return ofAppend.kind() == Kind.INVALID
+            && RowErrors.mayQuoteValues(ofAppend.reason(), descriptor)
+        ? new Failure(
+            Kind.INVALID,
+            "INVALID_ARGUMENT: " + RowErrors.retell(ofAppend.reason(), descriptor).words())
+        : ofAppend;
   }
 
   static Failure of(AppendRowsResponse response, DescriptorProto descriptor) {
     if (response.getRowErrorsCount() == 0) {
-      return of(response.getError());
+      return withoutValues(of(response.getError()), descriptor);
     }
-    Map<Integer, String> problems = new HashMap<>();
+    Map<Integer, String> ownFaults = new HashMap<>();
+    Map<Integer, String> others = new HashMap<>();
     for (RowError error : response.getRowErrorsList()) {
-      problems.put((int) error.getIndex(), RowErrors.withoutValues(error.getMessage(), descriptor));
+      RowErrors.Retold retold = RowErrors.retell(error.getMessage(), descriptor);
+      (retold.ownFault() ? ownFaults : others).put((int) error.getIndex(), retold.words());
     }
-    return new Failure(Kind.BAD_ROWS, "BigQuery rejected some rows.", problems);
+    if (!ownFaults.isEmpty()) {
+      return new Failure(Kind.BAD_ROWS, "BigQuery rejected some rows.", ownFaults);
+    }
+    // Words that several rows share, and that speak of no value, are about the table.
+    String first = response.getRowErrors(0).getMessage();
+    boolean quotable =
+        others.size() > 1
+            && response.getRowErrorsList().stream().allMatch(e -> e.getMessage().equals(first))
+            && !RowErrors.mayQuoteValues(first, descriptor);
+    String why = quotable ? first : RowErrors.retell(first, descriptor).words();
+    return new Failure(Kind.INVALID, "BigQuery rejected rows: " + why, others);
   }
 
   private static Failure of(Status status) {
@@ -69,20 +97,21 @@ final class WriteFailures {
       case NOT_FOUND -> Kind.NOT_FOUND;
       case ALREADY_EXISTS -> Kind.OFFSET_TAKEN;
       case OUT_OF_RANGE -> Kind.OFFSET_AHEAD;
-      case INVALID_ARGUMENT, FAILED_PRECONDITION -> refusal(message);
+      case INVALID_ARGUMENT -> refusal(message, Kind.INVALID);
+      case FAILED_PRECONDITION -> refusal(message, Kind.REFUSED);
       case UNAUTHENTICATED, UNIMPLEMENTED -> Kind.REFUSED;
       default -> Kind.TRANSIENT;
     };
   }
 
-  private static Kind refusal(String message) {
+  private static Kind refusal(String message, Kind otherwise) {
     if (OTHER_SCHEMA.matcher(message).find()) {
       return Kind.STALE_SCHEMA;
     }
     if (message.contains("has been finalized")) {
       return Kind.STREAM_ENDED;
     }
-    return message.contains("request too large") ? Kind.TOO_LARGE : Kind.REFUSED;
+    return message.contains("request too large") ? Kind.TOO_LARGE : otherwise;
   }
 
   private static StorageError storageError(Status status) {

@@ -6,7 +6,8 @@ import java.util.Locale;
 public enum Loss {
   NULL_ELEMENTS("a NULL array element, which BigQuery cannot store"),
   NULL_ARRAYS("a NULL array, which BigQuery stores as an empty one"),
-  NANOSECONDS("a time finer than the microseconds that BigQuery stores");
+  NANOSECONDS("a time finer than the microseconds that BigQuery stores"),
+  LONE_SURROGATES("text or a name with half of a surrogate pair, which UTF-8 cannot spell");
 
   private final String description;
 

@@ -10,6 +10,7 @@ import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
 import static org.apache.kafka.common.config.ConfigDef.Type.LONG;
 import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
+import dev.spanline.common.config.FilterCheck;
 import dev.spanline.common.config.GcpSettings;
 import dev.spanline.common.config.TextRules;
 import java.util.Arrays;
@@ -47,7 +48,7 @@ public final class SinkKeys {
   private SinkKeys() {}
 
   public static ConfigDef definition() {
-    ConfigDef keys = GcpSettings.define(new ConfigDef());
+    ConfigDef keys = FilterCheck.define(GcpSettings.define(new ConfigDef()));
     defineDestinations(keys);
     defineLayout(keys);
     defineDelivery(keys);
@@ -151,7 +152,7 @@ public final class SinkKeys {
             LIST,
             "",
             MEDIUM,
-            "Entries of the form column or table.column: top-level data or metadata columns that are not written.")
+            "Entries of the form column or table.column, in any letter case: top-level data or metadata columns that are not written.")
         .define(
             JSON_COLUMN_TYPE,
             STRING,

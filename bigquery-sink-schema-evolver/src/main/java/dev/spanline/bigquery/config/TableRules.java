@@ -4,9 +4,9 @@ import dev.spanline.bigquery.schema.MetadataColumns;
 import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.bigquery.schema.TableSpec;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Applies the settings to one source: which table it goes to, laid out how, without what. */
@@ -31,12 +31,16 @@ public final class TableRules {
     return spec(SinkKeys.TOPIC_TEMPLATE, "topic " + origin.topic(), origin, List.of());
   }
 
-  /** Never includes the columns that the sink needs in order to keep its promises. */
+  /**
+   * Matches in any letter case. Never includes the columns that the sink needs in order to keep its
+   * promises.
+   */
   public Set<String> ignoredColumns(Origin origin) {
-    Set<String> ignored = new HashSet<>(columns(SinkKeys.IGNORED_COLUMNS, origin));
+    Set<String> ignored = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    ignored.addAll(columns(SinkKeys.IGNORED_COLUMNS, origin));
     ignored.remove(MetadataColumns.KEY);
     if (config.exactlyOnce()) {
-      ignored.removeAll(MetadataColumns.RECORD_IDENTITY);
+      MetadataColumns.RECORD_IDENTITY.forEach(ignored::remove);
     }
     return ignored;
   }
@@ -47,6 +51,21 @@ public final class TableRules {
             Stream.of(config.text(SinkKeys.DATASET)), routes.stream().map(DatasetRoute::dataset))
         .filter(template -> !template.contains("{"))
         .distinct()
+        .toList();
+  }
+
+  /** The tables for the changes of a source table, as far as its name alone tells. */
+  public List<TableId> tablesOf(String sourceTable) {
+    String dataset = config.text(SinkKeys.DATASET);
+    if (!routes.isEmpty() || dataset.contains("{")) {
+      return List.of();
+    }
+    return Stream.of(
+            config.writesChangelog() ? config.text(SinkKeys.CHANGELOG_TEMPLATE) : "",
+            config.writesCurrentState() ? config.text(SinkKeys.CURRENT_TEMPLATE) : "")
+        .filter(name -> name.contains("{table}") && !name.replace("{table}", "").contains("{"))
+        .map(name -> NameTemplate.TABLE.fill(name, Origin.ofTopic(sourceTable)))
+        .map(name -> new TableId(config.gcp().projectId(), dataset, name))
         .toList();
   }
 
@@ -85,11 +104,9 @@ public final class TableRules {
 
   /** The entries of a list, with this table's name taken off those that start with it. */
   private List<String> columns(String key, Origin origin) {
-    String prefix = origin.table() + ".";
+
     List<String> columns = new ArrayList<>();
-    for (String entry : config.list(key)) {
-      columns.add(entry.startsWith(prefix) ? entry.substring(prefix.length()) : entry);
-    }
+    ColumnEntry.of(config, key).forEach(entry -> columns.addAll(entry.columnsIn(origin.table())));
     return columns;
   }
 

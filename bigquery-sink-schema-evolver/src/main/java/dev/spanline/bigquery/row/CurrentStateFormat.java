@@ -1,6 +1,7 @@
 package dev.spanline.bigquery.row;
 
 import com.google.protobuf.UnsafeByteOperations;
+import dev.spanline.bigquery.config.Loss;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.FieldCatalog;
 import dev.spanline.bigquery.schema.MetadataColumns;
@@ -9,6 +10,7 @@ import dev.spanline.common.change.Envelope;
 import dev.spanline.common.sink.BadRecordException;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** An upsert or a delete for BigQuery's change data capture, ordered by the change's position. */
@@ -21,7 +23,8 @@ final class CurrentStateFormat implements RowFormat {
   private final Dialect dialect;
   private final List<String> key;
   private final List<String> keyFields;
-  private final Set<String> ignored;
+  private final Predicate<String> ignored;
+  private final Losses losses;
   private final int keyField;
 
   CurrentStateFormat(
@@ -29,13 +32,15 @@ final class CurrentStateFormat implements RowFormat {
       RowColumns columns,
       Dialect dialect,
       List<String> keyFields,
-      Set<String> ignored) {
+      Predicate<String> ignored,
+      Losses losses) {
     this.destination = destination;
     this.columns = columns;
     this.dialect = dialect;
     this.key = destination.spec().keyColumns();
     this.keyFields = keyFields;
     this.ignored = ignored;
+    this.losses = losses;
     this.keyField = columns.add(MetadataColumns.KEY, BigQueryType.STRING, Metadata.Mode.ALWAYS_SET);
   }
 
@@ -58,7 +63,11 @@ final class CurrentStateFormat implements RowFormat {
       return null;
     }
     Shape shape = columns.write(out, change, column -> delete && !key.contains(column));
-    out.string(keyField, KeyText.of(keyHolder, keyFields));
+    String keyText = KeyText.of(keyHolder, keyFields);
+    if (keyText.indexOf('?') >= 0 && hasLoneSurrogate(keyHolder)) {
+      losses.note(Loss.LONE_SURROGATES, MetadataColumns.KEY);
+    }
+    out.string(keyField, keyText);
     out.string(FieldCatalog.CHANGE_TYPE, delete ? "DELETE" : "UPSERT");
     out.string(FieldCatalog.CHANGE_SEQUENCE_NUMBER, change.position());
     return new EncodedRow(
@@ -68,7 +77,13 @@ final class CurrentStateFormat implements RowFormat {
   private List<String> neededButAbsent(Change change) {
     return change.absent().isEmpty()
         ? List.of()
-        : change.absent().stream().map(String::valueOf).filter(c -> !ignored.contains(c)).toList();
+        : change.absent().stream().map(String::valueOf).filter(ignored.negate()).toList();
+  }
+
+  private boolean hasLoneSurrogate(Object keyHolder) {
+    return keyFields.stream()
+        .map(field -> Fields.get(keyHolder, field))
+        .anyMatch(part -> part != null && RowBuffer.hasLoneSurrogate(JsonText.of(part)));
   }
 
   private boolean lacksKeyPart(Change change) {

@@ -49,6 +49,10 @@ final class DebeziumDialect implements Dialect {
   private final Map<TopicPartition, Reading> latest = new HashMap<>();
   private boolean warnedOfClock;
 
+  void forgetAllBut(Set<TopicPartition> partitions) {
+    latest.keySet().retainAll(partitions);
+  }
+
   @Override
   public Origin origin(SinkRecord record, Object source) {
     String schema = Fields.text(source, "schema");

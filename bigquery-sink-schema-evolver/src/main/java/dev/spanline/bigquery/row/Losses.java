@@ -29,6 +29,13 @@ final class Losses {
     }
   }
 
+  /** Call this after writing a column. */
+  void noteReplacements(RowBuffer out, String column) {
+    if (out.takeReplacedSurrogate()) {
+      note(Loss.LONE_SURROGATES, column);
+    }
+  }
+
   void note(Loss loss, String column) {
     if (refused.contains(loss)) {
       throw new BadRecordException(

@@ -10,8 +10,10 @@ import java.time.DateTimeException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Recognises each record's format and encodes it for every table that it goes to. */
 public final class RecordEncoder {
+  public static final int MAX_TABLES = 10_000;
   private static final int MAX_CACHED_KINDS = 4096;
 
   /** All that the formats of a record depend on. */
@@ -37,7 +40,7 @@ public final class RecordEncoder {
   private final FieldReader table = new FieldReader(SourceInfo.TABLE);
   private final FieldReader spanlineFormat = new FieldReader(SourceInfo.SPANLINE_FORMAT);
   private final Dialect spanline = new SpanlineDialect();
-  private final Dialect debezium = new DebeziumDialect();
+  private final DebeziumDialect debezium = new DebeziumDialect();
   private final RowBuffer buffer = new RowBuffer();
   private final RowFormats formats;
   private final LongAdder tombstones;
@@ -66,12 +69,27 @@ public final class RecordEncoder {
     Object source = sourceBlock.get(record.value());
     Dialect dialect = source == null ? null : dialect(record.value(), source);
     if (source == null || dialect == null) {
+      UnreadAvro.refuse(record.value());
       Origin origin = Origin.ofTopic(record.topic());
       encode(Change.plain(record), formats(record, origin, null), rows);
     } else {
-      Origin origin = dialect.origin(record, source);
-      encode(dialect.read(record, source), formats(record, origin, dialect), rows);
+      List<RowFormat> targets = formats(record, dialect.origin(record, source), dialect);
+      encode(dialect.read(record, source), targets, rows);
     }
+  }
+
+  /** Frees what it keeps for other tables and partitions. No row for such a table may be left. */
+  public void forgetAllBut(Set<Destination> tables, Set<TopicPartition> partitions) {
+    if (formats.forgetAllBut(tables)) {
+      known.clear();
+      latest.clear();
+    }
+    debezium.forgetAllBut(partitions);
+  }
+
+  /** For the entries of column lists that have matched nothing in the records so far. */
+  public void warnOfUnmatchedEntries() {
+    formats.entries().warn();
   }
 
   private void encode(Change change, List<RowFormat> targets, Consumer<EncodedRow> rows) {

@@ -19,6 +19,7 @@ public final class RowBuffer {
 
   private byte[] bytes = new byte[INITIAL_BYTES];
   private int size;
+  private boolean replacedSurrogate;
 
   public void int64(int field, long value) {
     reserve(2 * MAX_VARINT_BYTES);
@@ -31,7 +32,24 @@ public final class RowBuffer {
   }
 
   public void string(int field, String value) {
+    replacedSurrogate |= hasLoneSurrogate(value);
     bytes(field, value.getBytes(UTF_8));
+  }
+
+  /** Whether a lone surrogate has become a question mark since this was last asked. */
+  boolean takeReplacedSurrogate() {
+    boolean replaced = replacedSurrogate;
+    replacedSurrogate = false;
+    return replaced;
+  }
+
+  static boolean hasLoneSurrogate(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))) {
+        return text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE);
+      }
+    }
+    return false;
   }
 
   void float64(int field, double value) {
@@ -76,6 +94,7 @@ public final class RowBuffer {
   }
 
   void clear() {
+    replacedSurrogate = false;
     size = 0;
     if (bytes.length > KEPT_BYTES) {
       bytes = new byte[INITIAL_BYTES];

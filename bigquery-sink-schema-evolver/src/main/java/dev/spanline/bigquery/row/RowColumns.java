@@ -15,12 +15,14 @@ final class RowColumns {
   private final ImageEncoder data;
   private final FieldCatalog catalog;
   private final List<Metadata> metadata;
+  private final Losses losses;
   private final int[] numbers;
   private final Shape metadataShape = new Shape(new BitSet(), new BitSet());
   private @Nullable Shape lastDataShape;
   private Shape lastShape = metadataShape;
 
-  RowColumns(ImageEncoder data, List<Metadata> metadata, FieldCatalog catalog) {
+  RowColumns(ImageEncoder data, List<Metadata> metadata, FieldCatalog catalog, Losses losses) {
+    this.losses = losses;
     this.data = data;
     this.catalog = catalog;
     this.metadata = metadata;
@@ -49,6 +51,7 @@ final class RowColumns {
       } else if (value != null) {
         column.scalar().writer().write(out, numbers[i], value);
       }
+      losses.noteReplacements(out, column.name());
     }
     if (!dataShape.equals(lastDataShape)) {
       lastDataShape = dataShape;

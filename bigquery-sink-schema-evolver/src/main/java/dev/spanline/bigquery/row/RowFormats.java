@@ -22,22 +22,33 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the formats for one kind of record, one for each table that it goes to. */
 final class RowFormats {
-  private static final int MAX_TABLES = 10_000;
 
   private final Map<TableId, Destination> destinations = new HashMap<>();
   private final SinkConfig config;
   private final TableRules rules;
   private final Scalars scalars;
+  private final UnmatchedEntries entries;
+  private final CaseTwins twins = new CaseTwins();
 
   RowFormats(SinkConfig config, TaskMetrics metrics) {
     this.config = config;
     this.rules = new TableRules(config);
     this.scalars = new Scalars(new Losses(config.refusedLosses(), metrics), config.jsonAsString());
+    this.entries = new UnmatchedEntries(config);
+  }
+
+  UnmatchedEntries entries() {
+    return entries;
+  }
+
+  /** Returns whether there were others, whose formats must no longer be used. */
+  boolean forgetAllBut(Set<Destination> kept) {
+    return destinations.values().retainAll(kept);
   }
 
   List<RowFormat> forTopic(Origin origin, @Nullable Schema value) {
     Destination table = destination(rules.topic(origin));
-    Set<String> ignored = rules.ignoredColumns(origin);
+    Predicate<String> ignored = entries.noting(origin, rules.ignoredColumns(origin)::contains);
     RowColumns columns =
         columns(table, value, Field::name, ignored, c -> isRequired(value, c), Metadata.KAFKA);
     return List.of(new AppendFormat(table, columns, config.exactlyOnce()));
@@ -46,7 +57,7 @@ final class RowFormats {
   List<RowFormat> forChanges(
       Dialect dialect, Origin origin, List<String> keyFields, @Nullable Schema image) {
     List<String> key = keyFields.stream().map(name -> columnName(dialect, image, name)).toList();
-    Set<String> ignored = rules.ignoredColumns(origin);
+    Predicate<String> ignored = entries.noting(origin, rules.ignoredColumns(origin)::contains);
     List<RowFormat> formats = new ArrayList<>();
     if (config.writesChangelog()) {
       Destination table = destination(rules.changelog(origin, key));
@@ -57,7 +68,7 @@ final class RowFormats {
       formats.add(new AppendFormat(table, columns, config.exactlyOnce()));
     }
     if (config.writesCurrentState()) {
-      if (key.stream().anyMatch(ignored::contains)) {
+      if (key.stream().anyMatch(ignored)) {
         throw new ConnectException(
             "The current state of %s needs its key columns %s. Take them out of %s."
                 .formatted(origin.table(), key, SinkKeys.IGNORED_COLUMNS));
@@ -71,7 +82,8 @@ final class RowFormats {
               ignored,
               key::contains,
               List.of(Metadata.POSITION));
-      formats.add(new CurrentStateFormat(table, columns, dialect, keyFields, ignored));
+      formats.add(
+          new CurrentStateFormat(table, columns, dialect, keyFields, ignored, scalars.losses()));
     }
     return formats;
   }
@@ -85,19 +97,20 @@ final class RowFormats {
       Destination table,
       @Nullable Schema image,
       Function<Field, String> columnName,
-      Set<String> ignored,
+      Predicate<String> ignored,
       Predicate<String> neverNull,
       List<Metadata> metadata) {
     FieldCatalog catalog = table.catalog();
     ImageEncoder data =
         image == null
-            ? new SchemalessEncoder(ignored::contains, catalog, scalars)
+            ? new SchemalessEncoder(ignored, catalog, scalars, twins)
             : catalog.allOrNothing(
-                () ->
-                    new SchemaEncoder(
-                        image, columnName, ignored::contains, neverNull, catalog, scalars));
+                () -> new SchemaEncoder(image, columnName, ignored, neverNull, catalog, scalars));
     return new RowColumns(
-        data, metadata.stream().filter(m -> !ignored.contains(m.name())).toList(), catalog);
+        data,
+        metadata.stream().filter(m -> !ignored.test(m.name())).toList(),
+        catalog,
+        scalars.losses());
   }
 
   private static boolean isRequired(@Nullable Schema value, String column) {
@@ -106,11 +119,10 @@ final class RowFormats {
   }
 
   private Destination destination(TableSpec spec) {
-    Destination destination = destinations.computeIfAbsent(spec.id(), id -> new Destination(spec));
-    if (destinations.size() > MAX_TABLES) {
-      throw new ConnectException(
-          "One task can write to " + MAX_TABLES + " tables at most. Raise tasks.max.");
+    if (destinations.size() >= RecordEncoder.MAX_TABLES && !destinations.containsKey(spec.id())) {
+      throw new TooManyTablesException();
     }
+    Destination destination = destinations.computeIfAbsent(spec.id(), id -> new Destination(spec));
     TableSpec known = destination.spec();
     if (!known.source().equals(spec.source()) || known.currentState() != spec.currentState()) {
       throw new ConnectException(

@@ -67,6 +67,7 @@ final class SchemaEncoder implements ImageEncoder {
       try {
         if (!absent.test(slot.name())) {
           slot.writer().write(out, slot.getter().apply(image));
+          scalars.losses().noteReplacements(out, slot.name());
         }
       } catch (ArithmeticException | ClassCastException | DateTimeException e) {
         // The exception stays out of the message, since it may quote the value.
@@ -101,7 +102,15 @@ final class SchemaEncoder implements ImageEncoder {
     Scalars.Writer one =
         scalar == null ? record(members, number, path, with(enclosing, element)) : scalar.writer();
     ValueWriter writer = array || map ? repeated(one, number, path) : single(one, number);
-    return new Slot(member.name(), member.getter(), writer);
+    boolean nameIsLost = RowBuffer.hasLoneSurrogate(member.name());
+    return new Slot(member.name(), member.getter(), nameIsLost ? notingName(writer, path) : writer);
+  }
+
+  private ValueWriter notingName(ValueWriter writer, String path) {
+    return (out, value) -> {
+      scalars.losses().note(Loss.LONE_SURROGATES, path);
+      writer.write(out, value);
+    };
   }
 
   /** Empty if no RECORD can mirror the schema: it has no fields, or contains itself. */

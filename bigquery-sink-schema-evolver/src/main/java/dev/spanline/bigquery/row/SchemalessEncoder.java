@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +30,11 @@ final class SchemalessEncoder implements ImageEncoder {
   private final FieldCatalog catalog;
   private final Losses losses;
   private final Scalar json;
+  private final CaseTwins twins;
 
-  SchemalessEncoder(Predicate<String> ignored, FieldCatalog catalog, Scalars scalars) {
+  SchemalessEncoder(
+      Predicate<String> ignored, FieldCatalog catalog, Scalars scalars, CaseTwins twins) {
+    this.twins = twins;
     this.ignored = ignored;
     this.catalog = catalog;
     this.losses = scalars.losses();
@@ -47,10 +51,12 @@ final class SchemalessEncoder implements ImageEncoder {
     BitSet topLevel = new BitSet();
     if (image != null) {
       Map<?, ?> columns = image instanceof Map<?, ?> map ? map : Map.of(VALUE, image);
+      Set<String> apart = twins.among(columns.keySet());
       for (Map.Entry<?, ?> column : columns.entrySet()) {
         String name = String.valueOf(column.getKey());
         if (!ignored.test(name) && !absent.test(name) && hasType(column.getValue(), 0)) {
-          topLevel.set(writeField(out, FieldCatalog.ROOT, name, column.getValue(), 0, used));
+          topLevel.set(writeField(out, FieldCatalog.ROOT, name, apart, column.getValue(), 0, used));
+          losses.noteReplacements(out, name);
         }
       }
     }
@@ -58,10 +64,22 @@ final class SchemalessEncoder implements ImageEncoder {
   }
 
   private int writeField(
-      RowBuffer out, int parent, String name, Object value, int depth, BitSet used) {
+      RowBuffer out,
+      int parent,
+      String name,
+      Set<String> apart,
+      Object value,
+      int depth,
+      BitSet used) {
+    if (RowBuffer.hasLoneSurrogate(name)) {
+      losses.note(Loss.LONE_SURROGATES, name);
+    }
     Scalar elements = value instanceof Collection<?> array ? commonKind(array, depth) : null;
     Scalar kind = elements == null ? kind(value, depth) : elements;
-    int number = catalog.number(parent, name, kind.type(), elements != null);
+    int number =
+        apart.contains(name)
+            ? catalog.number(parent, name, kind.type(), elements != null)
+            : catalog.anyCaseNumber(parent, name, kind.type(), elements != null);
     used.set(number);
     for (Object element : elements == null ? List.of(value) : (Collection<?>) value) {
       if (element == null) {
@@ -77,9 +95,11 @@ final class SchemalessEncoder implements ImageEncoder {
 
   private void writeObject(RowBuffer out, int number, Map<?, ?> object, int depth, BitSet used) {
     int start = out.startMessage(number);
+    Set<String> apart = twins.among(object.keySet());
     for (Map.Entry<?, ?> field : object.entrySet()) {
       if (hasType(field.getValue(), depth)) {
-        writeField(out, number, String.valueOf(field.getKey()), field.getValue(), depth, used);
+        writeField(
+            out, number, String.valueOf(field.getKey()), apart, field.getValue(), depth, used);
       }
     }
     out.endMessage(start);

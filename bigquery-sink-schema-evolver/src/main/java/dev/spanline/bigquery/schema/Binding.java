@@ -19,6 +19,7 @@ public record Binding(
     Table table,
     Shape shape,
     DescriptorProto descriptor,
+    Renumbering renumbering,
     boolean naturalKey,
     boolean stampsWriteTime) {
 
@@ -31,7 +32,13 @@ public record Binding(
     }
     boolean stamps =
         columns.stream().anyMatch(column -> column.number() == FieldCatalog.WRITE_TIME);
-    return new Binding(table, shape, Descriptors.of(columns), spec.hasNaturalKey(table), stamps);
+    return new Binding(
+        table,
+        shape,
+        Descriptors.of(columns),
+        new Renumbering(plan),
+        spec.hasNaturalKey(table),
+        stamps);
   }
 
   /** The columns, and the template's column for the time of writing if the table has it. */

@@ -8,6 +8,9 @@ import java.util.List;
  * @param number its protobuf field number
  * @param name a legal BigQuery name
  * @param alwaysSet whether every row has a value for it
+ * @param parent the number of the field that holds it
+ * @param anyCase whether it may share a column with fields whose names differ from its own only in
+ *     case; no object has it beside one of those
  */
 public record Column(
     int number,
@@ -15,4 +18,16 @@ public record Column(
     BigQueryType type,
     boolean repeated,
     boolean alwaysSet,
-    List<Column> children) {}
+    List<Column> children,
+    int parent,
+    boolean anyCase) {
+  public Column(
+      int number,
+      String name,
+      BigQueryType type,
+      boolean repeated,
+      boolean alwaysSet,
+      List<Column> children) {
+    this(number, name, type, repeated, alwaysSet, children, FieldCatalog.ROOT, false);
+  }
+}

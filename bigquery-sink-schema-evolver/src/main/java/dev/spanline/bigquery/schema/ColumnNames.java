@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import java.util.zip.CRC32;
 
 /** The names of columns. They are stored in tables, so no rule here may ever change. */
-final class ColumnNames {
+public final class ColumnNames {
   private static final int MAX_LENGTH = 300;
   private static final int MAX_STEM_LENGTH = 260;
   private static final Pattern FORBIDDEN_CHARACTER =
@@ -22,7 +22,7 @@ final class ColumnNames {
   private ColumnNames() {}
 
   /** The name itself if BigQuery allows it, else a repaired one that no other name shares. */
-  static String legal(String name) {
+  public static String legal(String name) {
     String repaired = FORBIDDEN_CHARACTER.matcher(name).replaceAll("_");
     boolean allowed =
         repaired.equals(name)
@@ -43,7 +43,7 @@ final class ColumnNames {
     return suffixed(name, checksum(name));
   }
 
-  static String folded(String name) {
+  public static String folded(String name) {
     return name.toLowerCase(Locale.ROOT);
   }
 

@@ -24,19 +24,25 @@ public final class FieldCatalog {
   private static final int FIRST_NUMBER = 4;
   private static final int MAX_FIELDS = 10_000;
 
-  private record Key(int parent, String name, BigQueryType type, boolean repeated, boolean own) {}
+  private record Key(
+      int parent, String name, BigQueryType type, boolean repeated, boolean own, boolean anyCase) {}
 
   private final Map<Key, Integer> numbers = new HashMap<>();
   private final List<Key> fields = new ArrayList<>();
 
   /** The number of a record's field. */
   public int number(int parent, String name, BigQueryType type, boolean repeated) {
-    return number(new Key(parent, name, type, repeated, false));
+    return number(new Key(parent, name, type, repeated, false, false));
+  }
+
+  /** The number of a field that may share a column; see {@link Column#anyCase}. */
+  public int anyCaseNumber(int parent, String name, BigQueryType type, boolean repeated) {
+    return number(new Key(parent, name, type, repeated, false, true));
   }
 
   /** The number of one of the sink's own columns. */
   public int metadataNumber(String name, BigQueryType type, boolean repeated) {
-    return number(new Key(ROOT, name, type, repeated, true));
+    return number(new Key(ROOT, name, type, repeated, true, false));
   }
 
   /** Takes back the numbers that the work drew if it fails, so that bad records use up none. */
@@ -73,7 +79,9 @@ public final class FieldCatalog {
               key.type(),
               key.repeated(),
               shape.alwaysSet().get(number),
-              columns(number, byParent, shape)));
+              columns(number, byParent, shape),
+              parent,
+              key.anyCase()));
     }
     return List.copyOf(columns);
   }

@@ -1,5 +1,6 @@
 package dev.spanline.bigquery.schema;
 
+import java.util.HashSet;
 import java.util.Set;
 
 /** The names of the columns that the sink adds to a record's own. */
@@ -32,7 +33,15 @@ public final class MetadataColumns {
 
   private MetadataColumns() {}
 
-  static boolean isReserved(String lowerCaseName) {
+  /** Without most of those that start with {@link #SPANNER_PREFIX}. */
+  public static Set<String> names() {
+    Set<String> names = new HashSet<>(OTHERS);
+    names.addAll(RECORD_IDENTITY);
+    names.add(COMMIT_TIMESTAMP);
+    return names;
+  }
+
+  public static boolean isReserved(String lowerCaseName) {
     return lowerCaseName.startsWith(SPANNER_PREFIX)
         || RECORD_IDENTITY.contains(lowerCaseName)
         || OTHERS.contains(lowerCaseName);

@@ -2,14 +2,20 @@ package dev.spanline.bigquery.schema;
 
 import com.google.api.services.bigquery.model.TableFieldSchema;
 import java.util.List;
+import java.util.Map;
 
 /**
  * How a table takes some fields.
  *
  * @param fields the table's whole schema once the changes are made
  * @param placed the fields, each under the name of the column that takes it
+ * @param renumbered the fields that share a placed field's column, each with that field's number
  */
-public record SchemaPlan(List<TableFieldSchema> fields, List<Column> placed, List<Change> changes) {
+public record SchemaPlan(
+    List<TableFieldSchema> fields,
+    List<Column> placed,
+    List<Change> changes,
+    Map<Integer, Integer> renumbered) {
   /**
    * A column to add, or else one to make NULLABLE.
    *

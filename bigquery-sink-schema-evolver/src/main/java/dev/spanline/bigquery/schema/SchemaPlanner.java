@@ -24,6 +24,7 @@ public final class SchemaPlanner {
 
   private final Map<String, Column> taken = new HashMap<>();
   private final List<Change> changes = new ArrayList<>();
+  private final Map<Integer, Integer> renumbered = new HashMap<>();
   private final String path;
   private final boolean adopted;
   private final Predicate<String> withheld;
@@ -51,7 +52,8 @@ public final class SchemaPlanner {
     return new SchemaPlanner(existing, "", adopted, withheld).plan(columns);
   }
 
-  private SchemaPlan plan(List<Column> columns) {
+  private SchemaPlan plan(List<Column> fields) {
+    List<Column> columns = SharedColumns.join(fields, table, renumbered);
     // Exact matches go first, so that no other field can take their columns.
     Map<Integer, Column> placed = new HashMap<>();
     for (Column column : columns) {
@@ -65,7 +67,8 @@ public final class SchemaPlanner {
             .map(c -> placed.computeIfAbsent(c.number(), n -> place(c, c.name())))
             .toList();
     table.forEach(this::relaxIfNeeded);
-    return new SchemaPlan(List.copyOf(table.values()), inOrder, List.copyOf(changes));
+    return new SchemaPlan(
+        List.copyOf(table.values()), inOrder, List.copyOf(changes), Map.copyOf(renumbered));
   }
 
   /** Follows the chain of names for a field until one is unused or names a column that fits. */
@@ -116,6 +119,7 @@ public final class SchemaPlanner {
       // The client library can clone only mutable lists.
       field.setFields(new ArrayList<>(nested.fields()));
       changes.addAll(nested.changes());
+      renumbered.putAll(nested.renumbered());
       children = nested.placed();
     }
     taken.put(ColumnNames.folded(field.getName()), column);

@@ -130,12 +130,16 @@ public record TableSpec(
   }
 
   private static Stream<Column> named(List<String> names, SchemaPlan plan) {
-    return names.stream()
-        .flatMap(
-            name ->
-                plan.placed().stream()
-                    .filter(c -> c.name().equals(name) || c.name().equals(ColumnNames.legal(name))))
-        .filter(column -> !column.repeated());
+    return names.stream().flatMap(name -> named(name, plan)).filter(column -> !column.repeated());
+  }
+
+  /** The column of exactly this name, or else one of this name in another case. */
+  private static Stream<Column> named(String name, SchemaPlan plan) {
+    String legal = ColumnNames.legal(name);
+    return Stream.concat(
+            plan.placed().stream().filter(c -> c.name().equals(name) || c.name().equals(legal)),
+            plan.placed().stream().filter(c -> c.name().equalsIgnoreCase(name)))
+        .limit(1);
   }
 
   private static Set<String> primaryKey(Table table) {

@@ -133,7 +133,10 @@ final class Appender implements AutoCloseable {
     // Protobuf messages merge when they are joined, so a field can be added to a finished row.
     ByteString stamp = binding.stampsWriteTime() ? writeTime() : ByteString.EMPTY;
     ProtoRows.Builder rows = ProtoRows.newBuilder();
-    batch.rows().forEach(row -> rows.addSerializedRows(row.encoded().bytes().concat(stamp)));
+    for (HeldRow row : batch.rows()) {
+      ByteString bytes = binding.renumbering().apply(row.encoded().bytes(), row.encoded().shape());
+      rows.addSerializedRows(bytes.concat(stamp));
+    }
     return rows.build();
   }
 

@@ -2,6 +2,8 @@ package dev.spanline.bigquery.write;
 
 import dev.spanline.bigquery.schema.Shape;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
@@ -52,13 +54,27 @@ final class Backlog {
     }
   }
 
-  /** Turns the failed batches back into loose rows. */
+  /** Puts batches behind the other failed ones. None of these may be doubtful. */
+  void putLast(List<Batch> batches) {
+    failed.addAll(batches);
+  }
+
+  boolean hasDoubtful() {
+    return failed.stream().anyMatch(Batch::doubtful);
+  }
+
+  long failedRows() {
+    return failed.stream().mapToLong(batch -> batch.rows().size()).sum();
+  }
+
+  /** Turns the failed batches back into loose rows, in the order of their offsets. */
   void dissolve() {
-    while (!failed.isEmpty()) {
-      List<HeldRow> rows = failed.removeLast().rows();
-      for (int i = rows.size() - 1; i >= 0; i--) {
-        loose.addFirst(rows.get(i));
-      }
+    List<HeldRow> rows = new ArrayList<>();
+    failed.forEach(batch -> rows.addAll(batch.rows()));
+    failed.clear();
+    rows.sort(Comparator.comparingLong(row -> row.source().offset()));
+    for (int i = rows.size() - 1; i >= 0; i--) {
+      loose.addFirst(rows.get(i));
     }
   }
 
@@ -68,7 +84,7 @@ final class Backlog {
    * @return whether that moved the stream offsets of a batch that may have been applied
    */
   boolean remove(Predicate<HeldRow> unwanted, Consumer<HeldRow> removed) {
-    boolean doubtful = failed.stream().anyMatch(Batch::doubtful);
+    boolean doubtful = hasDoubtful();
     boolean shifted = false;
     for (int remaining = failed.size(); remaining > 0; remaining--) {
       Batch batch = failed.remove();

@@ -1,5 +1,6 @@
 package dev.spanline.bigquery.write;
 
+import dev.spanline.bigquery.row.RecordEncoder;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;
@@ -19,6 +20,9 @@ final class Backpressure {
   /** A table may overshoot its share by one poll. This much of that is not held against others. */
   private static final long TOLERATED_OVERSHOOT = 64L << 20;
 
+  /** Only an idle lane can make room for a new table, and one poll may bring thousands. */
+  private static final int MAX_BUSY_LANES = RecordEncoder.MAX_TABLES / 2;
+
   private final Set<TopicPartition> paused = new HashSet<>();
   private final SinkTaskContext context;
   private final long budget;
@@ -29,6 +33,10 @@ final class Backpressure {
   }
 
   boolean isOverBudget(Collection<Lane> lanes) {
+    if (lanes.size() > MAX_BUSY_LANES
+        && lanes.stream().filter(lane -> lane.weight() > 0).count() > MAX_BUSY_LANES) {
+      return true;
+    }
     long overshoot = Math.max(0, weight(behind(lanes)) - budget / 2);
     return weight(lanes) - Math.min(overshoot, TOLERATED_OVERSHOOT) > budget;
   }

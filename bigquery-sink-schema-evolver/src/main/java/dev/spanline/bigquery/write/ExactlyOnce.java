@@ -44,6 +44,7 @@ final class ExactlyOnce implements Delivery {
       written.lookUp(bigQuery.queries(), next.offset());
       return;
     }
+    claimed.keySet().retainAll(assignment);
     // All of the topic's partitions at once, since each claim costs two queries.
     Set<TopicPartition> partitions = new HashSet<>(Set.of(next.partition()));
     assignment.stream()

@@ -22,7 +22,7 @@ final class Gauges {
         "paused-partitions", "Partitions that the byte budget has paused.", () -> last.paused());
     metrics.gauge(
         "lag-ms",
-        "The age, by its Kafka timestamp, of the oldest record that is next in line for a table.",
+        "The age of the oldest record that is next in line for a table, by its Kafka timestamp or, if earlier, its arrival.",
         () -> Math.max(0, System.currentTimeMillis() - last.oldest()));
   }
 
@@ -34,9 +34,7 @@ final class Gauges {
       if (lane.weight() > 0) {
         stalled += lane.stall().isOn() ? 1 : 0;
         onSchema += lane.stall().isOnSchema() ? 1 : 0;
-        Long timestamp =
-            lane.rows().findFirst().map(row -> row.source().record().timestamp()).orElse(oldest);
-        oldest = Math.min(oldest, timestamp);
+        oldest = Math.min(oldest, lane.rows().findFirst().map(HeldRow::dueSince).orElse(oldest));
       }
     }
     last = new Reading(Backpressure.weight(lanes), stalled, onSchema, pausedPartitions, oldest);

@@ -1,10 +1,17 @@
 package dev.spanline.bigquery.write;
 
+import com.google.api.services.bigquery.model.Table;
+import com.google.api.services.bigquery.model.TableFieldSchema;
 import dev.spanline.bigquery.row.Destination;
 import dev.spanline.bigquery.schema.Binding;
+import dev.spanline.bigquery.schema.Column;
 import dev.spanline.bigquery.schema.FieldCatalog;
+import dev.spanline.bigquery.schema.SchemaPlan;
+import dev.spanline.bigquery.schema.SchemaPlanner;
 import dev.spanline.bigquery.schema.Shape;
+import dev.spanline.bigquery.schema.TableSpec;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +49,27 @@ final class KnownTable {
         shape,
         catalog.columns(shape),
         catalog.columns(shape.or(backlog.wholeShape())));
+  }
+
+  /**
+   * Binds the fields of all waiting rows without a call, if the table as last read has a column for
+   * each. Returns whether it has. No append may be in flight.
+   */
+  boolean widen(Backlog backlog) {
+    if (doubted) {
+      return false;
+    }
+    Shape shape = binding().shape().or(backlog.wholeShape());
+    Table table = binding().table();
+    List<TableFieldSchema> fields = Binding.fields(table);
+    List<Column> columns = Binding.withWriteTime(destination.catalog().columns(shape), fields);
+    SchemaPlan plan =
+        SchemaPlanner.plan(columns, fields, TableSpec.isAdopted(table), name -> false);
+    if (!plan.changes().isEmpty() || destination.spec().objection(table, plan).isPresent()) {
+      return false;
+    }
+    binding = Binding.of(destination.spec(), table, shape, plan);
+    return true;
   }
 
   /** Returns whether the table has been dropped and made again since the last look. */

@@ -9,16 +9,20 @@ import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.bigquery.write.Appender.Setback;
 import dev.spanline.bigquery.write.Delivery.Verdict;
 import dev.spanline.common.sink.BadRecordException;
+import dev.spanline.common.sink.HeldRecord;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,6 +38,9 @@ final class Lane implements AutoCloseable {
   /** Fewer rows than this wait for company while an append is in flight. */
   private static final int PIPELINED_ROWS = 100;
 
+  /** When fewer rows than this are all refused, that says little about their table. */
+  private static final int TELLING_ROWS = 3;
+
   private final Backlog backlog = new Backlog();
   private final Set<TopicPartition> partitions = new HashSet<>();
   private final TableId table;
@@ -43,20 +50,26 @@ final class Lane implements AutoCloseable {
   private final Stall stall;
   private final KnownTable known;
   private final Step step;
+
+  /** Present while a search for bad rows goes on, with one descriptor and one append at a time. */
+  private @Nullable Suspects suspects;
+
   private boolean holdsRevoked;
   private long weight;
+  private long lastFed;
 
   Lane(Destination destination, Delivery delivery, Services services) {
     this.table = destination.spec().id();
     this.services = services;
     this.delivery = delivery;
     this.appender = new Appender(services, delivery.usesOffsets());
-    this.stall = new Stall(table, services.retryTimeout());
+    this.stall = new Stall(table, services.retryTimeout(), services.clock());
     this.known = new KnownTable(destination);
     this.step = new Step(services.background(), this::retryLater);
   }
 
-  void add(HeldRow row) {
+  void add(HeldRow row, long now) {
+    lastFed = now;
     backlog.add(row);
     weight += row.weight();
     partitions.add(row.source().partition());
@@ -74,6 +87,9 @@ final class Lane implements AutoCloseable {
       holdsRevoked = false;
       remove(row -> row.source().isRevoked());
     }
+    if (backlog.nextFailed() == null && !isWorking()) {
+      suspects = null;
+    }
     boolean more = true;
     while (more && maySend()) {
       more = sendNext();
@@ -81,7 +97,20 @@ final class Lane implements AutoCloseable {
     if (weight == 0) {
       partitions.clear();
       stall.end();
+    } else {
+      stall.watch(this::awaited);
     }
+  }
+
+  /** Says whose answer is due, if any. */
+  private String awaited() {
+    String appends = services.bigQuery().write().address();
+    if (step.isRunning()) {
+      String rest = services.bigQuery().rest().address();
+      return "It waits for BigQuery to answer a call or end a query, at %s or %s."
+          .formatted(rest, appends);
+    }
+    return isWorking() ? "It waits for BigQuery to answer an append, at " + appends + "." : "";
   }
 
   private boolean maySend() {
@@ -92,6 +121,7 @@ final class Lane implements AutoCloseable {
     return inFlight == 0
         ? stall.mayTry()
         : !stall.isOn()
+            && suspects == null
             && inFlight < MAX_APPENDS_IN_FLIGHT
             && (backlog.nextFailed() != null || backlog.looseRows() >= PIPELINED_ROWS);
   }
@@ -99,11 +129,7 @@ final class Lane implements AutoCloseable {
   /** Returns false if the lane has to wait. */
   private boolean sendNext() {
     if (!known.takes(backlog.nextShape())) {
-      if (!isWorking()) {
-        TableKeeper.Need need = known.needFor(backlog);
-        step.start(() -> services.tables().prepare(need), this::bind);
-      }
-      return false;
+      return !isWorking() && rebind();
     }
     Binding bound = known.binding();
     int before = backlog.looseRows();
@@ -118,6 +144,17 @@ final class Lane implements AutoCloseable {
       step.start(() -> delivery.prepare(unprepared.source(), assignment, bound.tableCreated()));
     }
     return unprepared == null;
+  }
+
+  /** Returns false if that takes a look at the table. */
+  private boolean rebind() {
+    suspects = null;
+    if (known.widen(backlog)) {
+      return true;
+    }
+    TableKeeper.Need need = known.needFor(backlog);
+    step.start(() -> services.tables().prepare(need), this::bind);
+    return false;
   }
 
   /** Takes loose rows for as long as they can share an append. */
@@ -140,6 +177,7 @@ final class Lane implements AutoCloseable {
       if (verdict == Verdict.ALREADY_WRITTEN) {
         weight -= row.weight();
         services.rowsSkipped().increment();
+        stall.progress();
       } else if (row.encoded().incompleteKey() && bound.naturalKey()) {
         weight -= row.weight();
         reject(
@@ -165,6 +203,9 @@ final class Lane implements AutoCloseable {
   private void written(Batch batch) {
     batch.rows().forEach(row -> weight -= row.weight());
     services.rowsWritten().add(batch.rows().size());
+    if (suspects != null) {
+      suspects.written();
+    }
     stall.end();
   }
 
@@ -172,17 +213,68 @@ final class Lane implements AutoCloseable {
     List<HeldRow> rows = batch.rows();
     if (failure.kind() == Kind.TOO_LARGE && rows.get(0).size() > BATCH_BYTES) {
       rejectRows(batch, Map.of(0, "it is larger than one request may be"));
-    } else if (failure.kind() == Kind.BAD_ROWS && known.areRowErrorsTrusted()) {
-      rejectRows(batch, failure.rowProblems());
-    } else if (failure.kind() == Kind.BAD_ROWS) {
+    } else if (!failure.rowProblems().isEmpty() && !known.areRowErrorsTrusted()) {
       checkBeforeTrustingRowErrors();
+    } else if (failure.kind() == Kind.BAD_ROWS) {
+      rejectRows(batch, failure.rowProblems());
+    } else if (failure.kind() == Kind.INVALID && (suspects != null || stall.refusals() > 0)) {
+      search(failure, batch);
     } else {
       // A stream may refuse new connections for as long as it takes a dead one for live.
       if (failure.kind() == Kind.NOT_FOUND
-          || (failure.kind() == Kind.REFUSED && stall.wasRefused())) {
+          || (failure.kind() == Kind.REFUSED && stall.refusals() > 0)) {
         restartDelivery();
       }
       retryLater(failure);
+    }
+  }
+
+  /** Sends a refused batch again in parts, to learn whether a row or the table is at fault. */
+  private void search(Failure failure, Batch batch) {
+    if (delivery.usesOffsets() && backlog.hasDoubtful()) {
+      // Parts would take other offsets than the whole, which may yet land.
+      restartDelivery();
+      return;
+    }
+    Suspects search = suspects == null ? startSearch() : suspects;
+    Map<Integer, String> guilty = search.refused(batch.rows(), failure);
+    if (!guilty.isEmpty()) {
+      rejectRows(batch, guilty);
+    } else if (search.isHopeless(backlog.failedRows())) {
+      giveUpSearch(failure);
+    } else if (batch.rows().size() == 1) {
+      backlog.putLast(List.of(backlog.takeFailed()));
+    } else {
+      List<HeldRow> rows = backlog.takeFailed().rows();
+      List<Batch> parts = Suspects.split(rows, ThreadLocalRandom.current().nextInt(rows.size()));
+      backlog.putBack(parts.subList(0, 1));
+      backlog.putLast(parts.subList(1, parts.size()));
+    }
+  }
+
+  /** Rows that have come since the refusal join the search, as they may show that appends work. */
+  private Suspects startSearch() {
+    known.widen(backlog);
+    Batch later = cut(known.binding());
+    if (!later.rows().isEmpty()) {
+      backlog.putLast(List.of(later));
+    }
+    suspects = new Suspects();
+    return suspects;
+  }
+
+  private void giveUpSearch(Failure failure) {
+    // The first time round, the fault may still be the stream's.
+    if (stall.refusals() <= 1 || backlog.failedRows() + backlog.looseRows() >= TELLING_ROWS) {
+      restartDelivery();
+      retryLater(failure);
+    } else {
+      HeldRecord first = Objects.requireNonNull(backlog.nextFailed()).rows().get(0).source();
+      String reason =
+          "The row of offset %d of %s is refused, and only further rows can show whether it or the table is at fault. %s"
+              .formatted(first.offset(), first.partition(), failure.reason());
+      retryLater(new Failure(Kind.TRANSIENT, reason));
+      known.doubt();
     }
   }
 
@@ -233,6 +325,7 @@ final class Lane implements AutoCloseable {
   }
 
   private void restartDelivery() {
+    suspects = null;
     delivery.restart();
     backlog.dissolve();
   }
@@ -256,8 +349,17 @@ final class Lane implements AutoCloseable {
     return partitions;
   }
 
+  long lastFed() {
+    return lastFed;
+  }
+
   Stall stall() {
     return stall;
+  }
+
+  /** Whether it can be closed without losing anything but what it knows of its table. */
+  boolean isIdle() {
+    return weight == 0 && !isWorking();
   }
 
   /** Whether an answer from BigQuery is due. */

@@ -4,6 +4,7 @@ import dev.spanline.bigquery.api.BigQuery;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 
@@ -14,6 +15,7 @@ record Services(
     Background background,
     Rejections rejections,
     Supplier<Set<TopicPartition>> assignment,
+    LongSupplier clock,
     Duration appendTimeout,
     Duration retryTimeout,
     LongAdder rowsWritten,

@@ -6,19 +6,33 @@ import dev.spanline.bigquery.config.SinkKeys;
 import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.common.Backoff;
 import java.time.Duration;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A table's failures since its last progress: when to try again, to say so, and to give up. */
+/**
+ * A table's wait and failures since its last progress: when to try again, to say so, and to give
+ * up.
+ */
 final class Stall {
   private static final Logger LOG = LoggerFactory.getLogger(Stall.class);
   private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(4));
+  private static final Duration FIRST_REPORT = Duration.ofSeconds(20);
   private static final Duration REPORT_INTERVAL = Duration.ofMinutes(1);
+  private static final Set<Kind> REFUSALS = Set.of(Kind.REFUSED, Kind.INVALID, Kind.TOO_LARGE);
   private static final int MAX_REFUSALS = 6;
+
+  private static final String SCHEMA = "BigQuery to apply its new schema";
 
   private final TableId table;
   private final Duration limit;
+  private final LongSupplier clock;
+  private boolean waiting;
+  private long waitingSince;
+  private String lastReason = "";
   private int failures;
   private int refusals;
   private boolean onSchema;
@@ -26,7 +40,8 @@ final class Stall {
   private long nextTry;
   private long nextReport;
 
-  Stall(TableId table, Duration limit) {
+  Stall(TableId table, Duration limit, LongSupplier clock) {
+    this.clock = clock;
     this.table = table;
     this.limit = limit;
   }
@@ -40,22 +55,22 @@ final class Stall {
   }
 
   boolean mayTry() {
-    return failures == 0 || System.nanoTime() - nextTry >= 0;
+    return failures == 0 || clock.getAsLong() - nextTry >= 0;
   }
 
-  boolean wasRefused() {
-    return refusals > 0;
+  int refusals() {
+    return refusals;
   }
 
   /** Throws if there is no point in another try. */
   void note(Failure failure) {
-    long now = System.nanoTime();
+    long now = clock.getAsLong();
     if (failures++ == 0) {
       since = now;
-      nextReport = now;
     }
     onSchema = failure.kind() == Kind.STALE_SCHEMA;
-    boolean refusal = failure.kind() == Kind.REFUSED || failure.kind() == Kind.TOO_LARGE;
+    lastReason = failure.reason();
+    boolean refusal = REFUSALS.contains(failure.kind());
     if (failure.kind() == Kind.FATAL || (refusal && ++refusals == MAX_REFUSALS)) {
       throw new ConnectException("The table " + table + " cannot be written. " + failure.reason());
     }
@@ -66,32 +81,41 @@ final class Stall {
               .formatted(table, SinkKeys.RETRY_TIMEOUT, failure.reason()));
     }
     nextTry = now + BACKOFF.after(failures).toNanos();
-    if (now - nextReport >= 0) {
-      nextReport = now + REPORT_INTERVAL.toNanos();
-      report(failure, waited);
+    if (failures == 1) {
+      LOG.info(
+          "The table {} waits for {}. {}", table, onSchema ? SCHEMA : "another try", lastReason);
     }
   }
 
+  /** Call this while rows wait. It also reports a call that neither fails nor ends. */
+  void watch(Supplier<String> awaited) {
+    long now = clock.getAsLong();
+    if (!waiting) {
+      waiting = true;
+      waitingSince = now;
+      nextReport = now + FIRST_REPORT.toNanos();
+    } else if (now - nextReport >= 0) {
+      nextReport = now + REPORT_INTERVAL.toNanos();
+      String why = isOnSchema() ? "It waits for " + SCHEMA + "." : awaited.get();
+      LOG.warn(
+          "The table {} has made no progress for {} s. {}",
+          table,
+          Duration.ofNanos(now - waitingSince).toSeconds(),
+          isOn() ? (why + " Its last try failed: " + lastReason).strip() : why);
+    }
+  }
+
+  void progress() {
+    waiting = false;
+  }
+
   void end() {
+    progress();
     if (failures > 1) {
-      long seconds = Duration.ofNanos(System.nanoTime() - since).toSeconds();
+      long seconds = Duration.ofNanos(clock.getAsLong() - since).toSeconds();
       LOG.info("The table {} takes rows again, after {} s.", table, seconds);
     }
     failures = 0;
     refusals = 0;
-  }
-
-  private void report(Failure failure, Duration waited) {
-    String what = onSchema ? "BigQuery to apply its new schema" : "another try";
-    if (failures == 1) {
-      LOG.info("The table {} waits for {}. {}", table, what, failure.reason());
-    } else {
-      LOG.warn(
-          "The table {} still waits for {}, after {} s. {}",
-          table,
-          what,
-          waited.toSeconds(),
-          failure.reason());
-    }
   }
 }

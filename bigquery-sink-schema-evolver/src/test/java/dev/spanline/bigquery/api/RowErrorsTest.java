@@ -19,19 +19,19 @@ class RowErrorsTest {
   @Example
   void namesTheColumnAndTheCause() {
     assertThat(
-            RowErrors.withoutValues(
-                "Timestamp field value is out of range: 99 on field bar_2.", ROW))
+            RowErrors.retell("Timestamp field value is out of range: 99 on field bar_2.", ROW)
+                .words())
         .isEqualTo("the value of column bar_2 is out of range");
-    assertThat(RowErrors.withoutValues("Field value of größe cannot be empty.", ROW))
+    assertThat(RowErrors.retell("Field value of größe cannot be empty.", ROW).words())
         .isEqualTo("the value of column größe is missing, though the column is REQUIRED");
-    assertThat(RowErrors.withoutValues("Something new.", ROW)).isEqualTo("a value is not valid");
+    assertThat(RowErrors.retell("Something new.", ROW).words()).isEqualTo("a value is not valid");
   }
 
   @Property(seed = "1", tries = 300)
   void neverRepeatsAValue(@ForAll String around) {
     String message = "Field " + around + "secret" + around + " is bad on field bar.";
 
-    assertThat(RowErrors.withoutValues(message, ROW)).doesNotContain("secret");
+    assertThat(RowErrors.retell(message, ROW).words()).doesNotContain("secret");
   }
 
   private static Column column(int number, String name) {

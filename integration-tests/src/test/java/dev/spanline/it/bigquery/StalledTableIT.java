@@ -81,6 +81,24 @@ class StalledTableIT {
     }
   }
 
+  @Test
+  void aCleanStopCommitsTheRowsThatWereInFlight() {
+    try (Connector sink = environment.connect().deploy(uniqueName("sink"), settings)) {
+      environment.topics().sendText(slow, List.of("{\"id\": 1}"));
+      Commits.awaitAll(sink, slow);
+      warehouse.faults().holdAppends(slow);
+      environment.topics().sendText(slow, List.of("{\"id\": 2}"));
+      sink.await("the append", () -> warehouse.faults().waitingAppends() == 1);
+      warehouse.faults().latency(Duration.ofSeconds(2));
+      warehouse.faults().releaseAppends(slow);
+
+      sink.stop();
+
+      Waiting.until("the last commit", () -> Commits.of(sink, slow).get(0) == 2L);
+      assertThat(warehouse.select(slow, "id")).containsExactly("1", "2");
+    }
+  }
+
   private List<String> members(Connector sink) throws Exception {
     String group = "connect-" + sink.name();
     return environment

@@ -1,0 +1,87 @@
+package dev.spanline.bigquery.write;
+
+import dev.spanline.bigquery.api.Failure;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Decides whether a row is to blame for a refusal that may as well be the table's. It is if the row
+ * was refused, another append then succeeded, and the row is refused again for a reason that was
+ * given before that success. So a fault of the table blames no row, whether it lasts, ends or
+ * begins during the search.
+ */
+final class Suspects {
+  /** About half of these appends hold a single row, picked at random. */
+  private static final int MAX_REFUSALS_IN_A_ROW = 64;
+
+  private static final Pattern WORD_WITH_DIGITS = Pattern.compile("\\b\\w*\\d\\w*");
+
+  private final Set<HeldRow> refused = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Set<HeldRow> overtaken = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Set<String> reasons = new HashSet<>();
+  private final Set<String> overtakenReasons = new HashSet<>();
+  private int refusalsInARow;
+
+  /** Takes note of a refusal, and returns what is wrong with each row that is now to blame. */
+  Map<Integer, String> refused(List<HeldRow> rows, Failure failure) {
+    Map<Integer, String> accused =
+        rows.size() == 1 && failure.rowProblems().isEmpty()
+            ? Map.of(0, failure.reason())
+            : failure.rowProblems();
+    Map<Integer, String> guilty = new HashMap<>();
+    accused.forEach(
+        (index, reason) -> {
+          if (overtaken.contains(rows.get(index)) && overtakenReasons.contains(gist(reason))) {
+            guilty.put(index, reason);
+          }
+          reasons.add(gist(reason));
+        });
+    reasons.add(gist(failure.reason()));
+    refused.addAll(rows);
+    refusalsInARow = guilty.isEmpty() ? refusalsInARow + 1 : 0;
+    return guilty;
+  }
+
+  /** Some append to the table has succeeded. */
+  void written() {
+    if (!refused.isEmpty()) {
+      overtaken.addAll(refused);
+      overtakenReasons.addAll(reasons);
+      refused.clear();
+      reasons.clear();
+      refusalsInARow = 0;
+    }
+  }
+
+  /** Whether so much was refused, of this many rows, that the table seems to take none. */
+  boolean isHopeless(long rows) {
+    return refusalsInARow >= Math.min(MAX_REFUSALS_IN_A_ROW, 2 * rows);
+  }
+
+  /** The row at the index alone, and then the rows on either side of it. */
+  static List<Batch> split(List<HeldRow> rows, int index) {
+    List<Batch> parts = new ArrayList<>();
+    for (List<HeldRow> part :
+        List.of(
+            rows.subList(index, index + 1),
+            rows.subList(0, index),
+            rows.subList(index + 1, rows.size()))) {
+      if (!part.isEmpty()) {
+        parts.add(new Batch(List.copyOf(part), false));
+      }
+    }
+    return parts;
+  }
+
+  /** Without the ids and indexes that differ from one request to the next. */
+  private static String gist(String reason) {
+    return WORD_WITH_DIGITS.matcher(reason).replaceAll("");
+  }
+}

@@ -1,0 +1,46 @@
+package dev.spanline.bigquery.write;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.spanline.bigquery.api.Failure;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class SuspectsTest {
+  private final Suspects suspects = new Suspects();
+  private final HeldRow first = new HeldRow(null, null, 1);
+  private final HeldRow second = new HeldRow(null, null, 2);
+
+  @Test
+  void aRowIsBlamedOnlyAloneAndAfterAnotherWasWritten() {
+    suspects.written();
+    assertThat(refuse("Bad, request 1a.", first, second)).isEmpty();
+    assertThat(refuse("Bad, request 2b.", first)).isEmpty();
+    suspects.written();
+
+    assertThat(refuse("Bad, request 3c.", first, second)).isEmpty();
+    assertThat(refuse("Bad, request 4d.", first)).containsOnlyKeys(0);
+  }
+
+  @Test
+  void aFaultThatBeginsDuringTheSearchBlamesNoRow() {
+    refuse("A row is bad.", first, second);
+    suspects.written();
+
+    assertThat(refuse("The key is gone.", first)).isEmpty();
+    assertThat(refuse("The key is gone.", second)).isEmpty();
+  }
+
+  @Test
+  void aRowThatCameAfterTheSuccessIsNotBlamed() {
+    refuse("Bad.", first);
+    suspects.written();
+
+    assertThat(refuse("Bad.", second)).isEmpty();
+  }
+
+  private Map<Integer, String> refuse(String reason, HeldRow... rows) {
+    return suspects.refused(List.of(rows), new Failure(Failure.Kind.INVALID, reason));
+  }
+}
