@@ -89,12 +89,17 @@ class OutageTest {
     }
   }
 
-  @Test
-  void aSchemaReadThatIsNeverAnsweredShowsInTheLogAndInTheLag() throws IOException {
+  @ParameterizedTest
+  @CsvSource({"false, a read of its schema", "true, a read or a commit"})
+  void aCallThatIsNeverAnsweredShowsInTheLogAndInTheLag(boolean running, String call)
+      throws IOException {
     try (Databases databases = Databases.googleSql(false, TABLE);
         SpannerProxy proxy = proxyFor(databases);
         CapturedLog log = new CapturedLog();
         RunningTask task = through(proxy, databases)) {
+      if (running) {
+        task.apply(writes(1));
+      }
       proxy.freeze();
       CompletableFuture<Void> applied =
           CompletableFuture.runAsync(() -> task.apply(writes(1)), work -> new Thread(work).start());
@@ -106,7 +111,7 @@ class OutageTest {
       proxy.thaw();
       applied.join();
 
-      assertThat(said).contains(proxy.address(), databases.target().name(), "read of its schema");
+      assertThat(said).contains(proxy.address(), databases.target().name(), call);
       assertThat(lag).isGreaterThan(9000);
       assertThat(task.metric("lag-ms")).as("after an event of years ago").isZero();
     }
