@@ -44,7 +44,7 @@ class UnusualTablesIT {
       original.dml("UPDATE \"my table\" SET other = 'b' WHERE \"my id\" = 1");
       String select = "SELECT \"first name\", other, \"Email\" FROM \"my table\"";
 
-      List<Map<String, Object>> rows = replicate(original, inserted, copy, "my_table", select, "b");
+      List<Map<String, Object>> rows = replicate(original, inserted, copy, "my table", select, "b");
 
       assertThat(copy.query(select))
           .singleElement()
@@ -86,11 +86,12 @@ class UnusualTablesIT {
       TestDatabase original,
       Instant snapshotAt,
       TestDatabase copy,
-      String topic,
+      String table,
       String select,
       String last)
       throws IOException {
-    environment.topics().create(prefix + "." + topic, 1);
+    String topic = prefix + "." + table.replace(' ', '_');
+    environment.topics().create(topic, 1);
     Map<String, String> reading =
         settings(original.settings(), "source.SpannerChangeStreamConnector");
     reading.putAll(
@@ -110,12 +111,12 @@ class UnusualTablesIT {
             "filters.strict",
             "true"));
     Map<String, String> copying = settings(copy.settings(), "sink.SpannerShadowSinkConnector");
-    copying.put("topics", prefix + "." + topic);
+    copying.put("topics", topic);
     Map<String, String> loading =
         settings(
             environment.bigQuery().settings(dataset), "bigquery.BigQueryEvolvingSinkConnector");
-    loading.putAll(Map.of("topics", prefix + "." + topic, "write.mode", "current_state"));
-    Supplier<List<Map<String, Object>>> loaded = () -> environment.bigQuery().rows(dataset, topic);
+    loading.putAll(Map.of("topics", topic, "write.mode", "current_state"));
+    Supplier<List<Map<String, Object>>> loaded = () -> environment.bigQuery().rows(dataset, table);
 
     try (Connector source = environment.connect().deploy(prefix, reading);
         Connector spanner = environment.connect().deploy(prefix + "-spanner", copying);
