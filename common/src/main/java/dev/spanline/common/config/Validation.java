@@ -98,8 +98,16 @@ public final class Validation {
     return problems().isEmpty();
   }
 
-  /** The answer for {@code Connector.validate}. */
+  /**
+   * The answer for {@code Connector.validate}. Each message names its key, because Connect shows
+   * only the messages when it refuses to create a connector.
+   */
   public synchronized Config result() {
+    for (ConfigValue value : values.values()) {
+      value
+          .errorMessages()
+          .replaceAll(text -> text.contains(value.name()) ? text : value.name() + ": " + text);
+    }
     return new Config(List.copyOf(values.values()));
   }
 

@@ -53,6 +53,20 @@ class ValidationTest {
   }
 
   @Test
+  void everyMessageNamesItsKeyOnce() {
+    Validation validation = validation(Map.of("spanner.emulator.host", "http://localhost"));
+    validation.reject("spanner.database.id", "It does not exist.");
+    validation.result();
+
+    assertThat(
+            validation.result().configValues().stream()
+                .flatMap(one -> one.errorMessages().stream()))
+        .containsExactlyInAnyOrder(
+            "spanner.database.id: It does not exist.",
+            "spanner.emulator.host must be host:port, with no scheme.");
+  }
+
+  @Test
   void reportsEveryProblemAtOnce() {
     Validation validation =
         validation(
