@@ -170,6 +170,7 @@
             </environmentVariables>
             <systemPropertyVariables>
               <spanline.home>${root}</spanline.home>
+              <spanline.unit.tests>true</spanline.unit.tests>
               <java.util.logging.config.file>${root}/build/test-logging.properties</java.util.logging.config.file>
             </systemPropertyVariables>
           </configuration>

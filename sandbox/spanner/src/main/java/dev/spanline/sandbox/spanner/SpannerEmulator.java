@@ -3,6 +3,7 @@ package dev.spanline.sandbox.spanner;
 import dev.spanline.sandbox.process.ChildProcess;
 import dev.spanline.sandbox.process.Loopback;
 import dev.spanline.sandbox.process.Resources;
+import dev.spanline.sandbox.process.SandboxException;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,6 +37,10 @@ public final class SpannerEmulator implements AutoCloseable {
    * partitionLife}. One that is already running keeps its own setting.
    */
   public SpannerEmulator(Duration partitionLife) {
+    if (Boolean.getBoolean("spanline.unit.tests")) {
+      throw new SandboxException(
+          "'mvn test' must run without the emulator. End this test's name in IT.");
+    }
     try {
       addresses = start(resources, partitionLife);
       instance = resources.add(SpannerInstance.onEmulator(addresses.grpc()));

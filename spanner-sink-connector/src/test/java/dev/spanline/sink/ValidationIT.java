@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ValidationTest {
+class ValidationIT {
   private static final Databases DATABASES =
       Databases.googleSql(
           true, "CREATE TABLE Customers (Id INT64, Name STRING(9)) PRIMARY KEY (Id)");

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The source against Google's emulator. */
-class EmulatorTest {
+class EmulatorIT {
   private static final String STREAM = "CREATE CHANGE STREAM changes FOR ALL";
 
   @ParameterizedTest

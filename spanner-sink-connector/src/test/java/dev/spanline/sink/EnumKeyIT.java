@@ -28,7 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The emulator reports enums as it does protos, so the catalog is written as Spanner gives it. */
-class EnumKeyTest {
+class EnumKeyIT {
   private static final Table TABLE =
       Schemas.table(
           "t", List.of(Column.of("k", 0, "ENUM<shop.Size>"), Column.of("v", 1, "INT64")), "k");

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Starts from shadow tables and rows as the Dataflow template leaves them. */
-class TemplateTakeoverTest {
+class TemplateTakeoverIT {
   private static final String TABLE =
       "CREATE TABLE t (id INT64 NOT NULL, v STRING(9)) PRIMARY KEY (id)";
   private static final String MYSQL = "log_file STRING(MAX), log_position INT64";

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Keys and names of every sort, on the emulator, with shadow tables in either place. */
 @ParameterizedClass(name = "separate shadow database: {0}")
 @ValueSource(booleans = {false, true})
-record KeysTest(boolean separate) {
+record KeysIT(boolean separate) {
   private static final String KEY = "b, i, f, s, y, t, d";
   private static final List<String> KEYS =
       List.of(

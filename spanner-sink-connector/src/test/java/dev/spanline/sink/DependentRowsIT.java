@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Chains of rows, and rows that must share a commit, on the emulator. */
-class DependentRowsTest {
+class DependentRowsIT {
   private static final String[] DDL = {
     "CREATE TABLE t (id INT64, r INT64) PRIMARY KEY (id)",
     "CREATE UNIQUE INDEX by_r ON t (r)",
@@ -31,7 +31,7 @@ class DependentRowsTest {
   private final Databases databases = Databases.googleSql(false, DDL);
   private final SpannerProxy proxy;
 
-  DependentRowsTest() throws IOException {
+  DependentRowsIT() throws IOException {
     proxy = new SpannerProxy(databases.target().settings().get("spanner.emulator.host"));
   }
 

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Batches, several tasks, and schema changes under a running task, on the emulator. */
-class RunningTest {
+class RunningIT {
   private static final String TABLE =
       "CREATE TABLE t (id INT64 NOT NULL, v INT64) PRIMARY KEY (id)";
 

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two Spanner databases, with the test in the part of the connectors. */
-class VerifyCommandTest {
+class VerifyCommandIT {
   @TempDir Path folder;
 
   @AutoClose

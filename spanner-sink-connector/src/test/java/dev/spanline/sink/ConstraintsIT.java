@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Interleaving, foreign keys, unique indexes and checks, on the emulator. */
 @ParameterizedClass(name = "{0}, separate shadow database: {1}")
 @CsvSource({"GOOGLE_STANDARD_SQL, false", "POSTGRESQL, true"})
-class ConstraintsTest {
+class ConstraintsIT {
   private static final String[] GOOGLE_SQL = {
     "CREATE TABLE p (id INT64 NOT NULL, u STRING(20), CONSTRAINT not_banned CHECK (u != 'banned')) PRIMARY KEY (id)",
     "CREATE UNIQUE NULL_FILTERED INDEX by_u ON p (u)",

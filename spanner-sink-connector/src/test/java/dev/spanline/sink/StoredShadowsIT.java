@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Shadow tables and rows as release 0.1.0 stored them. These texts must never change. */
-class StoredShadowsTest {
+class StoredShadowsIT {
   private record Sample(
       String table, List<String> events, String older, String columns, String row) {}
 
@@ -82,9 +82,7 @@ class StoredShadowsTest {
   void storedTablesAreUsedAsTheyAreAndTheirRowsKeepOlderEventsOut() {
     try (Databases databases = target();
         RunningTask task = databases.start("shadow.tables.create", "false")) {
-      databases
-          .shadows()
-          .ddl(SAMPLES.stream().map(StoredShadowsTest::create).toArray(String[]::new));
+      databases.shadows().ddl(SAMPLES.stream().map(StoredShadowsIT::create).toArray(String[]::new));
       databases.shadows().ddl(create(SAMPLES.get(5)).replace("shadow_f", "shadow_g"));
       for (Sample sample : SAMPLES) {
         String names = sample.columns().replaceAll(" [^,]+", "");

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A Spanner that refuses or ignores requests, played by a proxy in front of the emulator. */
-class OutageTest {
+class OutageIT {
   private static final String TABLE = "CREATE TABLE t (id INT64, v STRING(20)) PRIMARY KEY (id)";
 
   @ParameterizedTest

@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Change records of tables with unusual names or no key, on the emulator. */
 @ParameterizedClass(name = "separate shadow database: {0}")
 @ValueSource(booleans = {false, true})
-record ChangeRecordsTest(boolean separate) {
+record ChangeRecordsIT(boolean separate) {
   private static final String ADJUSTED =
       """
       {'schema':{'type':'struct','fields':[{'field':'op','type':'string'},

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What goes over the wire to a separate shadow database, and answers that get lost on it. */
-class RequestsTest {
+class RequestsIT {
   private final Databases databases =
       Databases.googleSql(true, "CREATE TABLE t (id INT64, v INT64) PRIMARY KEY (id)");
   private Map<String, String> settings;
@@ -66,8 +66,8 @@ class RequestsTest {
         .containsExactly("t", "shadow_t");
     assertThat(reads.subList(0, 2))
         .allMatch(read -> read.getTransaction().getBegin().getExcludeTxnFromChangeStreams());
-    assertThat(reads).map(ReadRequest::getRequestOptions).allMatch(RequestsTest::isMarked);
-    assertThat(commits).map(CommitRequest::getRequestOptions).allMatch(RequestsTest::isMarked);
+    assertThat(reads).map(ReadRequest::getRequestOptions).allMatch(RequestsIT::isMarked);
+    assertThat(commits).map(CommitRequest::getRequestOptions).allMatch(RequestsIT::isMarked);
     assertThat(proxy.requests(ExecuteSqlRequest.class))
         .filteredOn(query -> query.getSql().contains("table_schema"))
         .map(query -> query.getRequestOptions().getPriority())
