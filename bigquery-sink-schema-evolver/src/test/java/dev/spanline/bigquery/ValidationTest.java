@@ -143,7 +143,7 @@ class ValidationTest extends OnStandIn {
   }
 
   @Test
-  void aConflictNamesTheOtherKey() {
+  void aConflictNamesBothKeys() {
     Map<String, String> problems =
         problems(bq.settings("bigquery.emulator.grpc=", "bigquery.endpoint=127.0.0.1"));
 
@@ -151,7 +151,7 @@ class ValidationTest extends OnStandIn {
         .hasSize(2)
         .allSatisfy(
             (key, problem) ->
-                assertThat(problem).contains("bigquery.emulator.rest").doesNotContain(key));
+                assertThat(problem).contains("bigquery.emulator.rest").containsOnlyOnce(key));
   }
 
   private static Map<String, String> problems(Map<String, String> settings) {
