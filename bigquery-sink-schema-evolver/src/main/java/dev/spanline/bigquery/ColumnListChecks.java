@@ -3,8 +3,8 @@ package dev.spanline.bigquery;
 import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
 import dev.spanline.bigquery.api.RestApi;
+import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.config.ColumnEntry;
-import dev.spanline.bigquery.config.SinkConfig;
 import dev.spanline.bigquery.config.SinkKeys;
 import dev.spanline.bigquery.config.TableRules;
 import dev.spanline.bigquery.schema.Binding;
@@ -40,7 +40,7 @@ final class ColumnListChecks {
   }
 
   /** Not for ignored columns: a table lacks those just as it lacks a misspelt one. */
-  static void checkAgainstTables(Validation validation, SinkConfig config, RestApi rest) {
+  static void checkAgainstTables(Validation validation, BigQuerySinkConfig config, RestApi rest) {
     TableRules rules = new TableRules(config);
     for (ColumnEntry entry : ColumnEntry.all(config)) {
       int dot = entry.text().lastIndexOf('.');

@@ -3,7 +3,7 @@ package dev.spanline.bigquery;
 import dev.spanline.bigquery.api.BigQuery;
 import dev.spanline.bigquery.api.Failure;
 import dev.spanline.bigquery.api.RestApi;
-import dev.spanline.bigquery.config.SinkConfig;
+import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.config.SinkKeys;
 import dev.spanline.bigquery.config.TableRules;
 import dev.spanline.common.Backoff;
@@ -30,9 +30,9 @@ final class LiveChecks {
   };
 
   private final Validation validation;
-  private final SinkConfig config;
+  private final BigQuerySinkConfig config;
 
-  private LiveChecks(Validation validation, SinkConfig config) {
+  private LiveChecks(Validation validation, BigQuerySinkConfig config) {
     this.validation = validation;
     this.config = config;
   }
@@ -42,7 +42,7 @@ final class LiveChecks {
     if (validation.areUsable(NEEDED)) {
       Map<String, String> usable = new HashMap<>(settings);
       usable.keySet().removeIf(key -> !validation.areUsable(key));
-      LiveChecks checks = new LiveChecks(validation, new SinkConfig(usable));
+      LiveChecks checks = new LiveChecks(validation, new BigQuerySinkConfig(usable));
       validation.checkLive(SinkKeys.DATASET, "BigQuery at " + checks.config.restUrl(), checks::run);
     }
   }

@@ -2,9 +2,9 @@ package dev.spanline.sink;
 
 import static dev.spanline.common.config.SpannerSettings.DATABASE_ID;
 import static dev.spanline.common.config.SpannerSettings.INSTANCE_ID;
-import static dev.spanline.sink.SinkConfig.SHADOW_CREATE;
-import static dev.spanline.sink.SinkConfig.SHADOW_DATABASE_ID;
-import static dev.spanline.sink.SinkConfig.SHADOW_INSTANCE_ID;
+import static dev.spanline.sink.SpannerSinkConfig.SHADOW_CREATE;
+import static dev.spanline.sink.SpannerSinkConfig.SHADOW_DATABASE_ID;
+import static dev.spanline.sink.SpannerSinkConfig.SHADOW_INSTANCE_ID;
 
 import com.google.cloud.spanner.DatabaseClient;
 import com.google.cloud.spanner.DatabaseId;

@@ -21,12 +21,12 @@ public final class SpannerShadowSinkConnector extends SinkConnector {
 
   @Override
   public ConfigDef config() {
-    return SinkConfig.definition();
+    return SpannerSinkConfig.definition();
   }
 
   @Override
   public Config validate(Map<String, String> given) {
-    Validation validation = SinkConfig.validate(given);
+    Validation validation = SpannerSinkConfig.validate(given);
     validation.rejectMistypedKeys();
     LiveChecks.run(validation);
     return validation.result();
@@ -34,7 +34,7 @@ public final class SpannerShadowSinkConnector extends SinkConnector {
 
   @Override
   public void start(Map<String, String> given) {
-    SinkConfig.validate(given).throwIfFailed();
+    SpannerSinkConfig.validate(given).throwIfFailed();
     settings = given;
   }
 

@@ -32,8 +32,8 @@ final class StartedTask implements AutoCloseable {
 
   StartedTask(SinkTaskContext context, Map<String, String> settings) {
     try {
-      SinkConfig.validate(settings).throwIfFailed();
-      SinkConfig config = new SinkConfig(settings);
+      SpannerSinkConfig.validate(settings).throwIfFailed();
+      SpannerSinkConfig config = new SpannerSinkConfig(settings);
       String connector = TaskConfigs.connectorName(settings);
       int number = TaskConfigs.taskNumber(settings);
       TaskMetrics jmx = new TaskMetrics("spanner-sink", connector, number);
@@ -85,7 +85,7 @@ final class StartedTask implements AutoCloseable {
     }
   }
 
-  private SpannerTarget connect(SinkConfig config, SinkMetrics metrics) {
+  private SpannerTarget connect(SpannerSinkConfig config, SinkMetrics metrics) {
     SpannerTarget target =
         new SpannerTarget(
             config.spanner(), config.shadows(), config.writeOptions(), metrics::countTransaction);

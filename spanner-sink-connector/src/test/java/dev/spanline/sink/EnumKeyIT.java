@@ -40,8 +40,8 @@ class EnumKeyIT {
   void newestWinsAndTheShadowDatabaseNeedsNoProtoBundle(boolean separate)
       throws ExecutionException, InterruptedException {
     try (Databases databases = Databases.googleSql(separate)) {
-      SinkConfig config =
-          new SinkConfig(RunningTask.settings(databases.target(), databases.shadows()));
+      SpannerSinkConfig config =
+          new SpannerSinkConfig(RunningTask.settings(databases.target(), databases.shadows()));
       createTable(config);
       try (SpannerTarget target =
           new SpannerTarget(config.spanner(), config.shadows(), config.writeOptions(), () -> {})) {
@@ -66,7 +66,7 @@ class EnumKeyIT {
     return ((Verdict.Done) one.verdict()).effect();
   }
 
-  private static void createTable(SinkConfig config)
+  private static void createTable(SpannerSinkConfig config)
       throws ExecutionException, InterruptedException {
     EnumDescriptorProto.Builder size =
         EnumDescriptorProto.newBuilder()

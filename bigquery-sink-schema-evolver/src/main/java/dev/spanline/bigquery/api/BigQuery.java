@@ -1,12 +1,12 @@
 package dev.spanline.bigquery.api;
 
 import com.google.auth.Credentials;
-import dev.spanline.bigquery.config.SinkConfig;
+import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import java.time.Duration;
 
 /** The clients for one connector's settings. Nothing is contacted before the first call. */
 public record BigQuery(RestApi rest, Queries queries, WriteApi write) implements AutoCloseable {
-  public static BigQuery open(SinkConfig config, Duration restTimeout) {
+  public static BigQuery open(BigQuerySinkConfig config, Duration restTimeout) {
     Credentials credentials = config.usesEmulator() ? null : config.gcp().credentials();
     RestApi rest = new RestApi(config.restUrl(), credentials, restTimeout);
     return new BigQuery(

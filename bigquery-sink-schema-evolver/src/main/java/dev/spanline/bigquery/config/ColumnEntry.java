@@ -10,7 +10,7 @@ public record ColumnEntry(String key, String text) {
       List.of(SinkKeys.IGNORED_COLUMNS, SinkKeys.PARTITION_COLUMNS, SinkKeys.CLUSTER_COLUMNS);
 
   /** The entries of every column list. */
-  public static List<ColumnEntry> all(SinkConfig config) {
+  public static List<ColumnEntry> all(BigQuerySinkConfig config) {
     return KEYS.stream().flatMap(key -> of(config, key).stream()).toList();
   }
 
@@ -21,7 +21,7 @@ public record ColumnEntry(String key, String text) {
         .toList();
   }
 
-  static List<ColumnEntry> of(SinkConfig config, String key) {
+  static List<ColumnEntry> of(BigQuerySinkConfig config, String key) {
     return of(key, config.list(key).stream()).toList();
   }
 

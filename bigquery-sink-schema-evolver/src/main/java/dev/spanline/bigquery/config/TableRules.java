@@ -11,10 +11,10 @@ import java.util.stream.Stream;
 
 /** Applies the settings to one source: which table it goes to, laid out how, without what. */
 public final class TableRules {
-  private final SinkConfig config;
+  private final BigQuerySinkConfig config;
   private final List<DatasetRoute> routes;
 
-  public TableRules(SinkConfig config) {
+  public TableRules(BigQuerySinkConfig config) {
     this.config = config;
     this.routes = config.list(SinkKeys.DATASET_ROUTES).stream().map(DatasetRoute::parse).toList();
   }

@@ -1,7 +1,7 @@
 package dev.spanline.bigquery.row;
 
+import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.config.Origin;
-import dev.spanline.bigquery.config.SinkConfig;
 import dev.spanline.common.TaskMetrics;
 import dev.spanline.common.change.Envelope;
 import dev.spanline.common.change.SourceInfo;
@@ -46,7 +46,7 @@ public final class RecordEncoder {
   private final LongAdder tombstones;
   private final LongAdder superseded;
 
-  public RecordEncoder(SinkConfig config, TaskMetrics metrics) {
+  public RecordEncoder(BigQuerySinkConfig config, TaskMetrics metrics) {
     this.formats = new RowFormats(config, metrics);
     this.tombstones =
         metrics.counter("tombstones-total", "Records without a value, which make no row.");

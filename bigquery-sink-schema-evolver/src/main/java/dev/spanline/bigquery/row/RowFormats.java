@@ -1,7 +1,7 @@
 package dev.spanline.bigquery.row;
 
+import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.config.Origin;
-import dev.spanline.bigquery.config.SinkConfig;
 import dev.spanline.bigquery.config.SinkKeys;
 import dev.spanline.bigquery.config.TableRules;
 import dev.spanline.bigquery.schema.FieldCatalog;
@@ -24,13 +24,13 @@ import org.jspecify.annotations.Nullable;
 final class RowFormats {
 
   private final Map<TableId, Destination> destinations = new HashMap<>();
-  private final SinkConfig config;
+  private final BigQuerySinkConfig config;
   private final TableRules rules;
   private final Scalars scalars;
   private final UnmatchedEntries entries;
   private final CaseTwins twins = new CaseTwins();
 
-  RowFormats(SinkConfig config, TaskMetrics metrics) {
+  RowFormats(BigQuerySinkConfig config, TaskMetrics metrics) {
     this.config = config;
     this.rules = new TableRules(config);
     this.scalars = new Scalars(new Losses(config.refusedLosses(), metrics), config.jsonAsString());

@@ -99,7 +99,7 @@ final class Scalars {
           integer(DATE, v -> Math.toIntExact(Math.floorDiv(asLong(v), MILLIS_PER_DAY)));
       case Timestamp.LOGICAL_NAME -> EPOCH_MILLIS;
       case ColumnType.ZONED_TIMESTAMP, "io.debezium.time.IsoTimestamp" ->
-          integer(TIMESTAMP, v -> Times.micros(noted(Rfc3339.parse((String) v), column)));
+          integer(TIMESTAMP, v -> PackedTimes.micros(noted(Rfc3339.parse((String) v), column)));
       case "io.debezium.time.Date" -> integer(DATE, Scalars::asLong);
       case Time.LOGICAL_NAME, "io.debezium.time.Time" -> time(MILLIS, column);
       case "io.debezium.time.MicroTime" -> time(MICROS, column);
@@ -152,13 +152,14 @@ final class Scalars {
         v -> {
           LocalTime time = LocalTime.ofNanoOfDay(Math.multiplyExact(asLong(v), nanosPerUnit));
           noteNanos(time.toNanoOfDay(), column);
-          return Times.packedTime(time);
+          return PackedTimes.packedTime(time);
         });
   }
 
   private Scalar dateTime(ChronoUnit unit, String column) {
     return integer(
-        DATETIME, v -> Times.packedDateTime(noted(Instant.EPOCH.plus(asLong(v), unit), column)));
+        DATETIME,
+        v -> PackedTimes.packedDateTime(noted(Instant.EPOCH.plus(asLong(v), unit), column)));
   }
 
   private Instant noted(Instant instant, String column) {

@@ -33,7 +33,8 @@ final class SpanlineDialect implements Dialect {
   private static final String KEEP_PARAMETERS =
       "Use a converter that keeps them; Avro converters need connect.meta.data=true.";
   private static final Scalar TIMESTAMP =
-      Scalars.integer(BigQueryType.TIMESTAMP, text -> Times.micros(Rfc3339.parse((String) text)));
+      Scalars.integer(
+          BigQueryType.TIMESTAMP, text -> PackedTimes.micros(Rfc3339.parse((String) text)));
 
   /** The template's tables have these columns REQUIRED, so a snapshot row gets empty values. */
   private final List<Metadata> columns =

@@ -1,8 +1,8 @@
 package dev.spanline.bigquery.row;
 
+import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.config.ColumnEntry;
 import dev.spanline.bigquery.config.Origin;
-import dev.spanline.bigquery.config.SinkConfig;
 import dev.spanline.bigquery.schema.MetadataColumns;
 import dev.spanline.common.config.FilterCheck;
 import java.util.HashSet;
@@ -26,7 +26,7 @@ final class UnmatchedEntries {
   private final Set<ColumnEntry> metItsTable = new HashSet<>();
   private final Set<String> names = new HashSet<>();
 
-  UnmatchedEntries(SinkConfig config) {
+  UnmatchedEntries(BigQuerySinkConfig config) {
     unmatched = new LinkedHashSet<>(ColumnEntry.all(config));
     // The sink writes these without asking whether they are ignored.
     unmatched.removeIf(

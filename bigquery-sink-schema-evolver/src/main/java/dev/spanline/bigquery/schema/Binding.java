@@ -25,7 +25,7 @@ public record Binding(
 
   /** The plan must need no change to the table. */
   public static Binding of(TableSpec spec, Table table, Shape shape, SchemaPlan plan) {
-    List<Column> columns = new ArrayList<>(plan.placed());
+    List<RowField> columns = new ArrayList<>(plan.placed());
     if (spec.currentState()) {
       columns.add(text(FieldCatalog.CHANGE_TYPE, "_CHANGE_TYPE"));
       columns.add(text(FieldCatalog.CHANGE_SEQUENCE_NUMBER, "_CHANGE_SEQUENCE_NUMBER"));
@@ -42,11 +42,11 @@ public record Binding(
   }
 
   /** The columns, and the template's column for the time of writing if the table has it. */
-  public static List<Column> withWriteTime(List<Column> columns, List<TableFieldSchema> table) {
-    List<Column> all = new ArrayList<>(columns);
+  public static List<RowField> withWriteTime(List<RowField> columns, List<TableFieldSchema> table) {
+    List<RowField> all = new ArrayList<>(columns);
     if (table.stream().anyMatch(field -> field.getName().equals(MetadataColumns.WRITE_TIME))) {
       all.add(
-          new Column(
+          new RowField(
               FieldCatalog.WRITE_TIME,
               MetadataColumns.WRITE_TIME,
               BigQueryType.TIMESTAMP,
@@ -101,7 +101,7 @@ public record Binding(
     return fields == null ? List.of() : fields;
   }
 
-  private static Column text(int number, String name) {
-    return new Column(number, name, BigQueryType.STRING, false, true, List.of());
+  private static RowField text(int number, String name) {
+    return new RowField(number, name, BigQueryType.STRING, false, true, List.of());
   }
 }

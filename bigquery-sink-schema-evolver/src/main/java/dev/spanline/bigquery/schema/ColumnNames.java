@@ -34,7 +34,7 @@ public final class ColumnNames {
   }
 
   /** For a field whose name is taken by a column of another type. */
-  static String withType(String name, Column column) {
+  static String withType(String name, RowField column) {
     return suffixed(name, folded(column.type().name()) + (column.repeated() ? "_array" : ""));
   }
 

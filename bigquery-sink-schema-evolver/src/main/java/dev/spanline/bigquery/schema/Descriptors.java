@@ -14,18 +14,18 @@ public final class Descriptors {
 
   private Descriptors() {}
 
-  public static DescriptorProto of(List<Column> columns) {
+  public static DescriptorProto of(List<RowField> columns) {
     DescriptorProto.Builder root = DescriptorProto.newBuilder().setName("SpanlineRow");
     return root.addAllField(fields(columns, root)).build();
   }
 
   /** Every nested type is declared in the root, as in the descriptors of Google's own clients. */
   private static List<FieldDescriptorProto> fields(
-      List<Column> columns, DescriptorProto.Builder root) {
+      List<RowField> columns, DescriptorProto.Builder root) {
     return columns.stream().map(column -> field(column, root)).toList();
   }
 
-  private static FieldDescriptorProto field(Column column, DescriptorProto.Builder root) {
+  private static FieldDescriptorProto field(RowField column, DescriptorProto.Builder root) {
     FieldDescriptorProto.Builder field =
         FieldDescriptorProto.newBuilder()
             .setName(column.name())

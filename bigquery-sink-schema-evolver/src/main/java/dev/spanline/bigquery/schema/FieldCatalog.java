@@ -35,7 +35,7 @@ public final class FieldCatalog {
     return number(new Key(parent, name, type, repeated, false, false));
   }
 
-  /** The number of a field that may share a column; see {@link Column#anyCase}. */
+  /** The number of a field that may share a column; see {@link RowField#anyCase}. */
   public int anyCaseNumber(int parent, String name, BigQueryType type, boolean repeated) {
     return number(new Key(parent, name, type, repeated, false, true));
   }
@@ -59,7 +59,7 @@ public final class FieldCatalog {
   }
 
   /** The fields of a shape, in the order they were first seen, with the sink's own last. */
-  public List<Column> columns(Shape shape) {
+  public List<RowField> columns(Shape shape) {
     Map<Integer, List<Integer>> byParent = new HashMap<>();
     shape.used().stream()
         .boxed()
@@ -68,12 +68,12 @@ public final class FieldCatalog {
     return columns(ROOT, byParent, shape);
   }
 
-  private List<Column> columns(int parent, Map<Integer, List<Integer>> byParent, Shape shape) {
-    List<Column> columns = new ArrayList<>();
+  private List<RowField> columns(int parent, Map<Integer, List<Integer>> byParent, Shape shape) {
+    List<RowField> columns = new ArrayList<>();
     for (int number : byParent.getOrDefault(parent, List.of())) {
       Key key = key(number);
       columns.add(
-          new Column(
+          new RowField(
               number,
               key.own() ? key.name() : ColumnNames.legal(key.name()),
               key.type(),

@@ -43,8 +43,8 @@ public final class Renumbering {
     return rewritten.build().toByteString();
   }
 
-  private void findRecords(List<Column> columns) {
-    for (Column column : columns) {
+  private void findRecords(List<RowField> columns) {
+    for (RowField column : columns) {
       records.set(column.number(), column.type() == BigQueryType.STRUCT);
       findRecords(column.children());
     }

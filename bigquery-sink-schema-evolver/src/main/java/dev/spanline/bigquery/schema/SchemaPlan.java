@@ -13,7 +13,7 @@ import java.util.Map;
  */
 public record SchemaPlan(
     List<TableFieldSchema> fields,
-    List<Column> placed,
+    List<RowField> placed,
     List<Change> changes,
     Map<Integer, Integer> renumbered) {
   /**

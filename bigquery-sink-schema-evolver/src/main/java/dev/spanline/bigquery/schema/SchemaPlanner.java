@@ -22,7 +22,7 @@ public final class SchemaPlanner {
   /** One level of the table's schema, by folded name. */
   private final Map<String, TableFieldSchema> table = new LinkedHashMap<>();
 
-  private final Map<String, Column> taken = new HashMap<>();
+  private final Map<String, RowField> taken = new HashMap<>();
   private final List<Change> changes = new ArrayList<>();
   private final Map<Integer, Integer> renumbered = new HashMap<>();
   private final String path;
@@ -45,24 +45,24 @@ public final class SchemaPlanner {
    * @param withheld the top-level names that BigQuery does not let the table have at present
    */
   public static SchemaPlan plan(
-      List<Column> columns,
+      List<RowField> columns,
       List<TableFieldSchema> existing,
       boolean adopted,
       Predicate<String> withheld) {
     return new SchemaPlanner(existing, "", adopted, withheld).plan(columns);
   }
 
-  private SchemaPlan plan(List<Column> fields) {
-    List<Column> columns = SharedColumns.join(fields, table, renumbered);
+  private SchemaPlan plan(List<RowField> fields) {
+    List<RowField> columns = SharedColumns.join(fields, table, renumbered);
     // Exact matches go first, so that no other field can take their columns.
-    Map<Integer, Column> placed = new HashMap<>();
-    for (Column column : columns) {
+    Map<Integer, RowField> placed = new HashMap<>();
+    for (RowField column : columns) {
       TableFieldSchema field = find(column.name());
       if (field != null && isExact(field, column) && isFree(field)) {
         placed.put(column.number(), take(field, column));
       }
     }
-    List<Column> inOrder =
+    List<RowField> inOrder =
         columns.stream()
             .map(c -> placed.computeIfAbsent(c.number(), n -> place(c, c.name())))
             .toList();
@@ -72,7 +72,7 @@ public final class SchemaPlanner {
   }
 
   /** Follows the chain of names for a field until one is unused or names a column that fits. */
-  private Column place(Column column, String firstName) {
+  private RowField place(RowField column, String firstName) {
     String name = firstName;
     for (TableFieldSchema field = find(name); field != null; field = find(name)) {
       boolean sameName = field.getName().equals(name);
@@ -94,7 +94,7 @@ public final class SchemaPlanner {
         : add(name, column);
   }
 
-  private Column add(String name, Column column) {
+  private RowField add(String name, RowField column) {
     TableFieldSchema field =
         new TableFieldSchema()
             .setName(name)
@@ -102,15 +102,15 @@ public final class SchemaPlanner {
             .setMode(column.repeated() ? REPEATED : NULLABLE);
     table.put(ColumnNames.folded(name), field);
     int before = changes.size();
-    Column placed = take(field, column);
+    RowField placed = take(field, column);
     // The children of a new RECORD come with it.
     changes.subList(before, changes.size()).clear();
     changes.add(new Change(path, field, true));
     return placed;
   }
 
-  private Column take(TableFieldSchema field, Column column) {
-    List<Column> children = List.of();
+  private RowField take(TableFieldSchema field, RowField column) {
+    List<RowField> children = List.of();
     if (column.type() == BigQueryType.STRUCT) {
       List<TableFieldSchema> existing = field.getFields() == null ? List.of() : field.getFields();
       SchemaPlan nested =
@@ -123,7 +123,7 @@ public final class SchemaPlanner {
       children = nested.placed();
     }
     taken.put(ColumnNames.folded(field.getName()), column);
-    return new Column(
+    return new RowField(
         column.number(),
         field.getName(),
         column.type(),
@@ -133,7 +133,7 @@ public final class SchemaPlanner {
   }
 
   private void relaxIfNeeded(String foldedName, TableFieldSchema field) {
-    Column column = taken.get(foldedName);
+    RowField column = taken.get(foldedName);
     boolean filled =
         column == null ? field.getDefaultValueExpression() != null : column.alwaysSet();
     if (REQUIRED.equalsIgnoreCase(field.getMode()) && !filled) {
@@ -149,15 +149,15 @@ public final class SchemaPlanner {
     return !taken.containsKey(ColumnNames.folded(field.getName()));
   }
 
-  private static boolean isExact(TableFieldSchema field, Column column) {
+  private static boolean isExact(TableFieldSchema field, RowField column) {
     return field.getName().equals(column.name()) && hasType(field, column);
   }
 
-  private static boolean hasType(TableFieldSchema field, Column column) {
+  private static boolean hasType(TableFieldSchema field, RowField column) {
     return isRepeated(field) == column.repeated() && column.type().isSpelled(field.getType());
   }
 
-  private static boolean widens(Column column, TableFieldSchema field) {
+  private static boolean widens(RowField column, TableFieldSchema field) {
     return isRepeated(field) == column.repeated() && column.type().widensTo(field.getType());
   }
 

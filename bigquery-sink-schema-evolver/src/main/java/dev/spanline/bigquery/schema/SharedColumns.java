@@ -13,20 +13,20 @@ import java.util.Set;
 final class SharedColumns {
   private record Identity(String name, BigQueryType type, boolean repeated) {}
 
-  private record Group(String name, List<Column> members) {
-    boolean admits(Column column) {
+  private record Group(String name, List<RowField> members) {
+    boolean admits(RowField column) {
       return column.anyCase()
           || members.stream().allMatch(m -> m.anyCase() || m.parent() != column.parent());
     }
 
-    Column joined() {
-      Column first = members.get(0);
-      return new Column(
+    RowField joined() {
+      RowField first = members.get(0);
+      return new RowField(
           first.number(),
           name,
           first.type(),
           first.repeated(),
-          members.stream().allMatch(Column::alwaysSet),
+          members.stream().allMatch(RowField::alwaysSet),
           members.stream().flatMap(member -> member.children().stream()).toList());
     }
   }
@@ -37,15 +37,17 @@ final class SharedColumns {
    * @param table the level's columns, by folded name
    * @param renumbered gets the number of each field that has joined another, with the other's
    */
-  static List<Column> join(
-      List<Column> columns, Map<String, TableFieldSchema> table, Map<Integer, Integer> renumbered) {
+  static List<RowField> join(
+      List<RowField> columns,
+      Map<String, TableFieldSchema> table,
+      Map<Integer, Integer> renumbered) {
     Set<String> exact =
-        columns.stream().filter(c -> !c.anyCase()).map(Column::name).collect(toSet());
+        columns.stream().filter(c -> !c.anyCase()).map(RowField::name).collect(toSet());
     Map<String, String> spellings = new HashMap<>();
     table.forEach((folded, field) -> spellings.put(folded, field.getName()));
     Map<Identity, Group> open = new HashMap<>();
     List<Group> groups = new ArrayList<>();
-    for (Column column : columns) {
+    for (RowField column : columns) {
       String own = column.name();
       String usual = spellings.computeIfAbsent(ColumnNames.folded(own), unused -> own);
       boolean apart =

@@ -38,7 +38,7 @@ public record TableSpec(
   private static final String FORMAT = "1";
   private static final int MAX_CLUSTER_COLUMNS = 4;
 
-  public Table newTable(List<Column> columns) {
+  public Table newTable(List<RowField> columns) {
     SchemaPlan plan = SchemaPlanner.plan(columns, List.of(), false, name -> false);
     Map<String, String> labels = new HashMap<>(Map.of(FORMAT_LABEL, FORMAT));
     if (!source.isEmpty()) {
@@ -64,7 +64,7 @@ public record TableSpec(
     List<String> clustering =
         named(clusterBy, plan)
             .filter(column -> column.type().canCluster())
-            .map(Column::name)
+            .map(RowField::name)
             .distinct()
             .limit(MAX_CLUSTER_COLUMNS)
             .toList();
@@ -115,7 +115,7 @@ public record TableSpec(
     Set<String> key = primaryKey(table);
     return !key.isEmpty()
         && key.equals(folded(keyColumns.stream().map(ColumnNames::legal)))
-        && folded(plan.placed().stream().filter(Column::alwaysSet).map(Column::name))
+        && folded(plan.placed().stream().filter(RowField::alwaysSet).map(RowField::name))
             .containsAll(key);
   }
 
@@ -129,12 +129,12 @@ public record TableSpec(
     return partitioning;
   }
 
-  private static Stream<Column> named(List<String> names, SchemaPlan plan) {
+  private static Stream<RowField> named(List<String> names, SchemaPlan plan) {
     return names.stream().flatMap(name -> named(name, plan)).filter(column -> !column.repeated());
   }
 
   /** The column of exactly this name, or else one of this name in another case. */
-  private static Stream<Column> named(String name, SchemaPlan plan) {
+  private static Stream<RowField> named(String name, SchemaPlan plan) {
     String legal = ColumnNames.legal(name);
     return Stream.concat(
             plan.placed().stream().filter(c -> c.name().equals(name) || c.name().equals(legal)),

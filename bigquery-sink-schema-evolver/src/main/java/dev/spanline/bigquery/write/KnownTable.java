@@ -4,8 +4,8 @@ import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
 import dev.spanline.bigquery.row.Destination;
 import dev.spanline.bigquery.schema.Binding;
-import dev.spanline.bigquery.schema.Column;
 import dev.spanline.bigquery.schema.FieldCatalog;
+import dev.spanline.bigquery.schema.RowField;
 import dev.spanline.bigquery.schema.SchemaPlan;
 import dev.spanline.bigquery.schema.SchemaPlanner;
 import dev.spanline.bigquery.schema.Shape;
@@ -62,7 +62,7 @@ final class KnownTable {
     Shape shape = binding().shape().or(backlog.wholeShape());
     Table table = binding().table();
     List<TableFieldSchema> fields = Binding.fields(table);
-    List<Column> columns = Binding.withWriteTime(destination.catalog().columns(shape), fields);
+    List<RowField> columns = Binding.withWriteTime(destination.catalog().columns(shape), fields);
     SchemaPlan plan =
         SchemaPlanner.plan(columns, fields, TableSpec.isAdopted(table), name -> false);
     if (!plan.changes().isEmpty() || destination.spec().objection(table, plan).isPresent()) {

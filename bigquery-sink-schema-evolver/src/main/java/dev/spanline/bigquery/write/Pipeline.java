@@ -1,7 +1,7 @@
 package dev.spanline.bigquery.write;
 
 import dev.spanline.bigquery.api.BigQuery;
-import dev.spanline.bigquery.config.SinkConfig;
+import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.row.EncodedRow;
 import dev.spanline.bigquery.row.RecordEncoder;
 import dev.spanline.bigquery.row.TooManyTablesException;
@@ -69,7 +69,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** The clock counts nanoseconds. */
   public Pipeline(Map<String, String> settings, SinkTaskContext context, LongSupplier clock) {
-    SinkConfig config = new SinkConfig(settings);
+    BigQuerySinkConfig config = new BigQuerySinkConfig(settings);
     BigQuery bigQuery = BigQuery.open(config, REST_TIMEOUT);
     String connector = TaskConfigs.connectorName(settings);
     int task = TaskConfigs.taskNumber(settings);

@@ -14,8 +14,8 @@ import dev.spanline.bigquery.api.Failure;
 import dev.spanline.bigquery.api.Failure.Kind;
 import dev.spanline.bigquery.row.RowBuffer;
 import dev.spanline.bigquery.schema.BigQueryType;
-import dev.spanline.bigquery.schema.Column;
 import dev.spanline.bigquery.schema.Descriptors;
+import dev.spanline.bigquery.schema.RowField;
 import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.bigquery.schema.TableSpec;
 import java.time.Duration;
@@ -32,13 +32,13 @@ import org.apache.kafka.common.TopicPartition;
  */
 final class StreamRegistry {
   private static final String NAME = "_spanline_streams";
-  private static final Column TABLE_NAME = column(1, "table_name", STRING);
-  private static final Column TABLE_CREATED = column(2, "table_created", INT64);
-  private static final Column STREAM = column(3, "stream", STRING);
-  private static final Column TOPIC = column(4, "topic", STRING);
-  private static final Column PARTITION = column(5, "kafka_partition", INT64);
-  private static final Column FINALIZED = column(6, "finalized", BOOL);
-  private static final List<Column> COLUMNS =
+  private static final RowField TABLE_NAME = column(1, "table_name", STRING);
+  private static final RowField TABLE_CREATED = column(2, "table_created", INT64);
+  private static final RowField STREAM = column(3, "stream", STRING);
+  private static final RowField TOPIC = column(4, "topic", STRING);
+  private static final RowField PARTITION = column(5, "kafka_partition", INT64);
+  private static final RowField FINALIZED = column(6, "finalized", BOOL);
+  private static final List<RowField> COLUMNS =
       List.of(TABLE_NAME, TABLE_CREATED, STREAM, TOPIC, PARTITION, FINALIZED);
   private static final String OPEN_STREAMS =
       "SELECT DISTINCT stream, topic, kafka_partition FROM %1$s"
@@ -139,7 +139,7 @@ final class StreamRegistry {
     }
   }
 
-  private static Column column(int number, String name, BigQueryType type) {
-    return new Column(number, name, type, false, true, List.of());
+  private static RowField column(int number, String name, BigQueryType type) {
+    return new RowField(number, name, type, false, true, List.of());
   }
 }

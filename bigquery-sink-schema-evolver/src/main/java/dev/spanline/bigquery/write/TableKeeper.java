@@ -6,11 +6,11 @@ import com.google.api.services.bigquery.model.TableSchema;
 import dev.spanline.bigquery.api.BigQuery;
 import dev.spanline.bigquery.api.Failure;
 import dev.spanline.bigquery.api.Failure.Kind;
-import dev.spanline.bigquery.config.SinkConfig;
+import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.config.SinkKeys;
 import dev.spanline.bigquery.schema.Binding;
-import dev.spanline.bigquery.schema.Column;
 import dev.spanline.bigquery.schema.Ddl;
+import dev.spanline.bigquery.schema.RowField;
 import dev.spanline.bigquery.schema.SchemaPlan;
 import dev.spanline.bigquery.schema.SchemaPlan.Change;
 import dev.spanline.bigquery.schema.SchemaPlanner;
@@ -44,14 +44,14 @@ final class TableKeeper {
    * @param columns the fields of {@code shape}, which is to be sent next
    * @param upcoming the fields of all waiting rows, so that a burst of changes takes one patch
    */
-  record Need(TableSpec spec, Shape shape, List<Column> columns, List<Column> upcoming) {}
+  record Need(TableSpec spec, Shape shape, List<RowField> columns, List<RowField> upcoming) {}
 
   private final BigQuery bigQuery;
-  private final SinkConfig config;
+  private final BigQuerySinkConfig config;
   private final LongAdder created;
   private final LongAdder patched;
 
-  TableKeeper(BigQuery bigQuery, SinkConfig config, TaskMetrics metrics) {
+  TableKeeper(BigQuery bigQuery, BigQuerySinkConfig config, TaskMetrics metrics) {
     this.bigQuery = bigQuery;
     this.config = config;
     this.created = metrics.counter("new-tables-total", "Tables that this task created.");
@@ -119,7 +119,7 @@ final class TableKeeper {
     return table;
   }
 
-  private Table create(TableSpec spec, List<Column> columns) {
+  private Table create(TableSpec spec, List<RowField> columns) {
     Table table = spec.newTable(columns);
     if (!config.createsTables()) {
       throw byHand("It does not exist", SinkKeys.TABLES_CREATE, Ddl.create(spec.id(), table));

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import dev.spanline.bigquery.schema.BigQueryType;
-import dev.spanline.bigquery.schema.Column;
 import dev.spanline.bigquery.schema.Descriptors;
+import dev.spanline.bigquery.schema.RowField;
 import java.util.List;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -34,7 +34,7 @@ class RowErrorsTest {
     assertThat(RowErrors.retell(message, ROW).words()).doesNotContain("secret");
   }
 
-  private static Column column(int number, String name) {
-    return new Column(number, name, BigQueryType.STRING, false, false, List.of());
+  private static RowField column(int number, String name) {
+    return new RowField(number, name, BigQueryType.STRING, false, false, List.of());
   }
 }

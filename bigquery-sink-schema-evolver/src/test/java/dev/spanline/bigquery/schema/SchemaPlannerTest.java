@@ -37,7 +37,7 @@ class SchemaPlannerTest {
     Random random = new Random(seed);
     List<TableFieldSchema> table = List.of();
     for (int round = 0; round < 5; round++) {
-      List<Column> columns = randomColumns(random);
+      List<RowField> columns = randomColumns(random);
       String before = table.toString();
 
       SchemaPlan plan = SchemaPlanner.plan(columns, table, adopted, name -> false);
@@ -46,8 +46,8 @@ class SchemaPlannerTest {
       assertKeeps(table, plan.fields());
       assertFits(plan.placed(), plan.fields());
       assertThat(plan.placed())
-          .map(Column::number)
-          .isEqualTo(columns.stream().map(Column::number).toList());
+          .map(RowField::number)
+          .isEqualTo(columns.stream().map(RowField::number).toList());
       assertThat(plan.changes().isEmpty()).isEqualTo(plan.fields().equals(table));
       assertThat(SchemaPlanner.plan(columns, plan.fields(), adopted, name -> false).changes())
           .isEmpty();
@@ -58,7 +58,7 @@ class SchemaPlannerTest {
   @Property(seed = "2", tries = 300)
   void aFieldKeepsItsColumnWhateverComesLater(@ForAll long seed) {
     Random random = new Random(seed);
-    List<Column> columns = randomColumns(random).subList(0, 1);
+    List<RowField> columns = randomColumns(random).subList(0, 1);
     SchemaPlan first = plan(columns, plan(randomColumns(random), List.of()).fields());
 
     SchemaPlan later = plan(columns, plan(randomColumns(random), first.fields()).fields());
@@ -76,11 +76,11 @@ class SchemaPlannerTest {
     assertThat(ColumnNames.legal(legal)).isEqualTo(legal);
   }
 
-  private static SchemaPlan plan(List<Column> columns, List<TableFieldSchema> table) {
+  private static SchemaPlan plan(List<RowField> columns, List<TableFieldSchema> table) {
     return SchemaPlanner.plan(columns, table, false, name -> false);
   }
 
-  private static List<Column> randomColumns(Random random) {
+  private static List<RowField> randomColumns(Random random) {
     FieldCatalog catalog = new FieldCatalog();
     BitSet used = new BitSet();
     addFields(random, catalog, FieldCatalog.ROOT, used, 0);
@@ -112,9 +112,9 @@ class SchemaPlannerTest {
     }
   }
 
-  private static void assertFits(List<Column> placed, List<TableFieldSchema> table) {
+  private static void assertFits(List<RowField> placed, List<TableFieldSchema> table) {
     List<TableFieldSchema> free = new ArrayList<>(table);
-    for (Column column : placed) {
+    for (RowField column : placed) {
       TableFieldSchema field =
           free.stream().filter(f -> f.getName().equals(column.name())).findAny().orElseThrow();
       free.remove(field);

@@ -29,7 +29,7 @@ public final class BatchWriter implements Target {
   }
 
   @Override
-  public void write(Catalog catalog, List<Submission> batch, boolean expectObstacles) {
+  public void write(Catalog catalog, List<Submission> batch, boolean checkDependencies) {
     List<Submission> plain = new ArrayList<>(batch.size());
     List<Submission> cascading = new ArrayList<>();
     for (Submission one : batch) {
@@ -38,37 +38,38 @@ public final class BatchWriter implements Target {
       }
     }
     // Cascades are planned from what is committed, so they follow in a transaction of their own.
-    attempt(catalog, new RowPlanner(catalog), inTurn(catalog, plain), expectObstacles);
-    attempt(catalog, new CascadePlanner(catalog), inTurn(catalog, cascading), expectObstacles);
+    attempt(catalog, new RowPlanner(catalog), inTurn(catalog, plain), checkDependencies);
+    attempt(catalog, new CascadePlanner(catalog), inTurn(catalog, cascading), checkDependencies);
   }
 
-  private void attempt(Catalog catalog, Planner planner, List<Submission> batch, boolean careful) {
+  private void attempt(
+      Catalog catalog, Planner planner, List<Submission> batch, boolean checkDependencies) {
     if (batch.isEmpty()) {
       return;
     }
     try {
-      SpannerException refusal = commit(planner, batch, careful);
+      SpannerException refusal = commit(planner, batch, checkDependencies);
       if (refusal != null && Failure.of(refusal) == Failure.UNEXPLAINED) {
         // If the fault is the database's, this throws its cause, in a text that quotes no row.
         protocol.probe(batch.get(0).key().table());
         if (batch.size() == 1) {
           // The database may have recovered just before the probe.
-          refusal = commit(planner, batch, careful);
+          refusal = commit(planner, batch, checkDependencies);
         }
       }
       if (refusal == null) {
         return;
       }
-      if (Failure.of(refusal) == Failure.BLOCKED && !careful) {
+      if (Failure.of(refusal) == Failure.BLOCKED && !checkDependencies) {
         attempt(catalog, planner, batch, true);
       } else if (batch.size() > 1) {
-        split(catalog, planner, batch, careful);
+        split(catalog, planner, batch, checkDependencies);
       } else {
         batch.get(0).decide(Explanation.of(refusal, batch.get(0).key().table()));
       }
     } catch (Descendants.TooManyException e) {
       if (batch.size() > 1) {
-        split(catalog, planner, batch, careful);
+        split(catalog, planner, batch, checkDependencies);
       } else {
         batch.get(0).decide(tooManyDescendants(batch.get(0)));
       }
@@ -77,10 +78,10 @@ public final class BatchWriter implements Target {
 
   /** Null if it succeeded. A failure that cannot be a change's fault is thrown. */
   private @Nullable SpannerException commit(
-      Planner planner, List<Submission> batch, boolean careful) {
+      Planner planner, List<Submission> batch, boolean checkDependencies) {
     try {
       protocol
-          .commit(reads -> planner.plan(batch, reads, careful))
+          .commit(reads -> planner.plan(batch, reads, checkDependencies))
           .verdicts()
           .forEach(Submission::decide);
       return null;
@@ -92,10 +93,11 @@ public final class BatchWriter implements Target {
     }
   }
 
-  private void split(Catalog catalog, Planner planner, List<Submission> batch, boolean careful) {
+  private void split(
+      Catalog catalog, Planner planner, List<Submission> batch, boolean checkDependencies) {
     int half = batch.size() / 2;
-    attempt(catalog, planner, batch.subList(0, half), careful);
-    attempt(catalog, planner, batch.subList(half, batch.size()), careful);
+    attempt(catalog, planner, batch.subList(0, half), checkDependencies);
+    attempt(catalog, planner, batch.subList(half, batch.size()), checkDependencies);
   }
 
   /** So that, after a split, no half needs a later one. */

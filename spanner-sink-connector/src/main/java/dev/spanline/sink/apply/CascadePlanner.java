@@ -28,9 +28,10 @@ final class CascadePlanner implements Planner {
   }
 
   @Override
-  public Plan plan(List<Submission> batch, Reads reads, boolean careful) {
+  public Plan plan(List<Submission> batch, Reads reads, boolean checkDependencies) {
     reads.loadOwn(batch);
-    Dependencies dependencies = new Dependencies(catalog, careful ? batch : List.of(), reads);
+    Dependencies dependencies =
+        new Dependencies(catalog, checkDependencies ? batch : List.of(), reads);
     Map<Submission, Verdict> verdicts = new HashMap<>();
     for (Submission delete : batch) {
       Verdict early =

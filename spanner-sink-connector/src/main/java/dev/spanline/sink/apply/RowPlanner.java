@@ -31,12 +31,13 @@ final class RowPlanner implements Planner {
   }
 
   @Override
-  public Plan plan(List<Submission> batch, Reads reads, boolean careful) {
+  public Plan plan(List<Submission> batch, Reads reads, boolean checkDependencies) {
     reads.loadOwn(batch);
     List<List<RowKey>> ancestors = batch.stream().map(one -> ancestors(one.change())).toList();
     reads.loadRelatives(ancestors.stream().flatMap(List::stream).toList());
     // Only after the shadow rows: a parent that arrived between the reads would look deleted.
-    Dependencies dependencies = new Dependencies(catalog, careful ? batch : List.of(), reads);
+    Dependencies dependencies =
+        new Dependencies(catalog, checkDependencies ? batch : List.of(), reads);
     Map<RowKey, RowFold> folds = new LinkedHashMap<>();
     Map<Submission, Verdict> verdicts = new HashMap<>(2 * batch.size());
     for (int i = 0; i < batch.size(); i++) {
@@ -45,7 +46,7 @@ final class RowPlanner implements Planner {
       RowFold fold = folds.computeIfAbsent(one.key(), key -> new RowFold(key, reads.shadowOf(key)));
       Verdict verdict = dependencies.obstacle(one);
       if (diedWithAncestor(change.position(), ancestors.get(i), reads, dependencies)) {
-        bury(change, fold);
+        deleteWithAncestor(change, fold);
         verdict = new Verdict.Done(Effect.STALE);
       }
       verdicts.put(one, verdict == null ? new Verdict.Done(fold.add(change)) : verdict);
@@ -54,7 +55,7 @@ final class RowPlanner implements Planner {
   }
 
   /** The row may still exist, if this is the change that moved it under the deleted parent. */
-  private void bury(RowChange change, RowFold fold) {
+  private void deleteWithAncestor(RowChange change, RowFold fold) {
     if (!catalog.cascadesFrom(change.table())) {
       fold.add(new RowChange(change.table(), Operation.DELETE, change.values(), change.position()));
     }

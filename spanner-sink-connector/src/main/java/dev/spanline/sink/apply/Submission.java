@@ -38,7 +38,7 @@ public final class Submission {
     return inDoubt;
   }
 
-  public void doubt() {
+  public void markInDoubt() {
     inDoubt = true;
   }
 }

@@ -11,7 +11,7 @@ public interface Target {
    * thrown, and leaves some undecided.
    *
    * @param catalog the one that the changes' tables belong to
-   * @param expectObstacles whether to look for missing parents before the first attempt
+   * @param checkDependencies whether to look for missing parents before the first attempt
    */
-  void write(Catalog catalog, List<Submission> batch, boolean expectObstacles);
+  void write(Catalog catalog, List<Submission> batch, boolean checkDependencies);
 }

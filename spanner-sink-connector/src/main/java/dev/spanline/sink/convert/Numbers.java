@@ -33,7 +33,7 @@ final class Numbers {
     }
   }
 
-  static boolean bool(Object value, Set<Loss> allowed) {
+  static boolean bool(Object value, Set<LossyConversion> allowed) {
     if (value instanceof Boolean bool) {
       return bool;
     }
@@ -46,13 +46,13 @@ final class Numbers {
     }
     long number = int64(value);
     if (number != 0 && number != 1) {
-      Loss.BOOL.require(allowed, "is an integer other than 0 and 1");
+      LossyConversion.BOOL.require(allowed, "is an integer other than 0 and 1");
     }
     return number != 0;
   }
 
   /** A FLOAT32 of the source becomes the number that it reads as: 45.67, not 45.66999816894531. */
-  static double float64(Object value, Set<Loss> allowed) {
+  static double float64(Object value, Set<LossyConversion> allowed) {
     Double special = special(value);
     if (special != null) {
       return special;
@@ -64,12 +64,12 @@ final class Numbers {
     double nearest = inRange(number.doubleValue());
     boolean isShort = number.precision() <= DOUBLE_DIGITS && Math.abs(nearest) >= Double.MIN_NORMAL;
     if (!isShort && !readsAs(nearest, number, value)) {
-      Loss.FLOAT.require(allowed, NOT_A_FLOAT);
+      LossyConversion.FLOAT.require(allowed, NOT_A_FLOAT);
     }
     return nearest;
   }
 
-  static float float32(Object value, Set<Loss> allowed) {
+  static float float32(Object value, Set<LossyConversion> allowed) {
     Double special = special(value);
     if (special != null) {
       return special.floatValue();
@@ -80,18 +80,18 @@ final class Numbers {
     BigDecimal number = decimal(value);
     float nearest = (float) inRange(Float.parseFloat(number.toString()));
     if (!readsAs(nearest, number, value)) {
-      Loss.FLOAT.require(allowed, NOT_A_FLOAT);
+      LossyConversion.FLOAT.require(allowed, NOT_A_FLOAT);
     }
     return nearest;
   }
 
-  static BigDecimal numeric(Object value, Set<Loss> allowed) {
+  static BigDecimal numeric(Object value, Set<LossyConversion> allowed) {
     BigDecimal number = exactDecimal(value, allowed).stripTrailingZeros();
     number = fit(number, NUMERIC_WHOLE_DIGITS, NUMERIC_SCALE, allowed).stripTrailingZeros();
     return number.scale() < 0 ? number.setScale(0) : number;
   }
 
-  static String pgNumeric(Object value, Set<Loss> allowed) {
+  static String pgNumeric(Object value, Set<LossyConversion> allowed) {
     Double special = special(value);
     if (special != null && special.isNaN()) {
       return "NaN";
@@ -169,11 +169,11 @@ final class Numbers {
     return new BigDecimal(nearest).subtract(number).abs().compareTo(lastDigit) < 0;
   }
 
-  private static BigDecimal exactDecimal(Object value, Set<Loss> allowed) {
+  private static BigDecimal exactDecimal(Object value, Set<LossyConversion> allowed) {
     BigDecimal number = decimal(value);
     if (value instanceof Double
         && Math.max(number.stripTrailingZeros().precision(), wholeDigits(number)) > DOUBLE_DIGITS) {
-      Loss.NUMERIC.require(
+      LossyConversion.NUMERIC.require(
           allowed,
           "is a FLOAT64 of over 15 digits, which may have been rounded on its way (JsonConverter"
               + " does that, and StringConverter does not)");
@@ -181,12 +181,13 @@ final class Numbers {
     return number;
   }
 
-  private static BigDecimal fit(BigDecimal number, int wholeDigits, int scale, Set<Loss> allowed) {
+  private static BigDecimal fit(
+      BigDecimal number, int wholeDigits, int scale, Set<LossyConversion> allowed) {
     BigDecimal fitted = number;
     if (number.scale() > scale) {
       fitted = number.setScale(scale, RoundingMode.HALF_UP);
       if (fitted.compareTo(number) != 0) {
-        Loss.NUMERIC.require(allowed, "has more than " + scale + " decimals");
+        LossyConversion.NUMERIC.require(allowed, "has more than " + scale + " decimals");
       }
     }
     if (wholeDigits(fitted) > wholeDigits) {

@@ -60,10 +60,10 @@ public final class Times {
     return Timestamp.ofTimeSecondsAndNanos(instant.getEpochSecond(), instant.getNano());
   }
 
-  static Date date(Object value, Set<Loss> allowed) {
+  static Date date(Object value, Set<LossyConversion> allowed) {
     Instant instant = instant(value);
     if (instant.getNano() != 0 || instant.getEpochSecond() % SECONDS_PER_DAY != 0) {
-      Loss.DATE.require(allowed, "has a time of day other than midnight UTC");
+      LossyConversion.DATE.require(allowed, "has a time of day other than midnight UTC");
     }
     LocalDate date = LocalDate.ofInstant(instant, ZoneOffset.UTC);
     return Date.fromYearMonthDay(date.getYear(), date.getMonthValue(), date.getDayOfMonth());

@@ -24,9 +24,9 @@ public final class ValueConverter {
   private static final int UUID_BYTES = 16;
 
   private final BytesEncoding bytesEncoding;
-  private final Set<Loss> allowed;
+  private final Set<LossyConversion> allowed;
 
-  public ValueConverter(BytesEncoding bytesEncoding, Set<Loss> allowed) {
+  public ValueConverter(BytesEncoding bytesEncoding, Set<LossyConversion> allowed) {
     this.bytesEncoding = bytesEncoding;
     this.allowed = Set.copyOf(allowed);
   }
@@ -113,7 +113,7 @@ public final class ValueConverter {
       case PG_NUMERIC -> Numbers.pgNumeric(value, allowed);
       case STRING -> string(value, column.maxLength());
       case BYTES, PROTO -> bytes(value, column.maxLength());
-      case JSON -> json(value, allowed.contains(Loss.JSON));
+      case JSON -> json(value, allowed.contains(LossyConversion.JSON));
       case PG_JSONB -> json(value, false);
       case DATE -> Times.date(value, allowed);
       case TIMESTAMP -> Times.timestamp(value);

@@ -11,7 +11,7 @@ import dev.spanline.common.change.UnavailableValues;
 import dev.spanline.common.config.TextRules;
 import dev.spanline.common.config.Validation;
 import dev.spanline.sink.convert.BytesEncoding;
-import dev.spanline.sink.convert.Loss;
+import dev.spanline.sink.convert.LossyConversion;
 import dev.spanline.sink.convert.ValueConverter;
 import dev.spanline.sink.mapping.MappingSettings;
 import dev.spanline.sink.order.SourceKind;
@@ -55,10 +55,13 @@ public final class EventSettings {
             "How text for a BYTES column is decoded. auto is hex for Datastream's MySQL and Oracle"
                 + " events, and base64 for all others.")
         .define(
-            Loss.KEY,
+            LossyConversion.KEY,
             LIST,
             "",
-            ValidList.in(Arrays.stream(Loss.values()).map(Loss::setting).toArray(String[]::new)),
+            ValidList.in(
+                Arrays.stream(LossyConversion.values())
+                    .map(LossyConversion::setting)
+                    .toArray(String[]::new)),
             MEDIUM,
             "The losses to accept in place of refusing a value: numeric (round half-up to nine"
                 + " decimals), float (take the nearest), json (round its numbers to FLOAT64), date"
@@ -88,9 +91,9 @@ public final class EventSettings {
   }
 
   static Map<SourceKind, ValueConverter> converters(AbstractConfig config) {
-    Set<Loss> allowed =
-        config.getList(Loss.KEY).stream()
-            .map(name -> Loss.valueOf(Ascii.toUpperCase(name)))
+    Set<LossyConversion> allowed =
+        config.getList(LossyConversion.KEY).stream()
+            .map(name -> LossyConversion.valueOf(Ascii.toUpperCase(name)))
             .collect(toSet());
     Map<SourceKind, ValueConverter> converters = new EnumMap<>(SourceKind.class);
     for (SourceKind kind : SourceKind.values()) {

@@ -60,38 +60,38 @@ final class ShadowTables {
       forget();
       preparedFor = target;
     }
-    List<Family> families = new ArrayList<>();
+    List<CascadeGroup> groups = new ArrayList<>();
     Set<Table> covered = new HashSet<>();
     for (Submission one : batch) {
       Table table = one.change().table();
       if (!ready.containsKey(table) && !covered.contains(table)) {
-        Family family = Family.of(target, table, one.change().position().kind());
-        families.add(family);
-        covered.addAll(family.tables());
+        CascadeGroup group = CascadeGroup.of(target, table, one.change().position().kind());
+        groups.add(group);
+        covered.addAll(group.tables());
       }
     }
-    if (!families.isEmpty()) {
-      setUp(target, families);
+    if (!groups.isEmpty()) {
+      setUp(target, groups);
     }
     batch.forEach(this::check);
   }
 
-  private void setUp(Catalog target, List<Family> families) {
+  private void setUp(Catalog target, List<CascadeGroup> groups) {
     Catalog shadows = firstRead;
     if (shadows == null) {
       shadows = readAll(target);
       firstRead = shadows;
-    } else if (!needed(families, shadows).isEmpty()) {
-      shadows = readAgain(families);
+    } else if (!needed(groups, shadows).isEmpty()) {
+      shadows = readAgain(groups);
     }
-    List<String> statements = needed(families, shadows);
+    List<String> statements = needed(groups, shadows);
     if (settings.create() && !statements.isEmpty()) {
       run(statements);
-      shadows = readAgain(families);
+      shadows = readAgain(groups);
     }
-    for (Family family : families) {
-      SourceKind kind = kindOf(family, shadows);
-      for (Table table : family.tables()) {
+    for (CascadeGroup group : groups) {
+      SourceKind kind = kindOf(group, shadows);
+      for (Table table : group.tables()) {
         ready.put(table, open(target, table, kind, shadows));
       }
     }
@@ -107,9 +107,9 @@ final class ShadowTables {
   }
 
   /** Another task may have been at work. */
-  private Catalog readAgain(List<Family> families) {
+  private Catalog readAgain(List<CascadeGroup> groups) {
     List<String> names =
-        families.stream().flatMap(family -> family.tables().stream()).map(this::nameFor).toList();
+        groups.stream().flatMap(group -> group.tables().stream()).map(this::nameFor).toList();
     return catalogOf(database.tables(names));
   }
 
@@ -119,20 +119,20 @@ final class ShadowTables {
     return catalog;
   }
 
-  private List<String> needed(List<Family> families, Catalog shadows) {
+  private List<String> needed(List<CascadeGroup> groups, Catalog shadows) {
     Set<String> statements = new LinkedHashSet<>();
     ShadowDdl ddl = new ShadowDdl(shadows, schemas);
-    for (Family family : families) {
-      SourceKind kind = kindOf(family, shadows);
-      for (Table table : family.tables()) {
+    for (CascadeGroup group : groups) {
+      SourceKind kind = kindOf(group, shadows);
+      for (Table table : group.tables()) {
         statements.addAll(ddl.needed(nameFor(table), table, ShadowLayout.of(kind, table)));
       }
     }
     return List.copyOf(statements);
   }
 
-  private SourceKind kindOf(Family family, Catalog shadows) {
-    return family.kind(table -> shadows.table(nameFor(table)));
+  private SourceKind kindOf(CascadeGroup group, Catalog shadows) {
+    return group.kind(table -> shadows.table(nameFor(table)));
   }
 
   private ShadowTable open(Catalog target, Table table, SourceKind kind, Catalog shadows) {

@@ -95,10 +95,10 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
   }
 
   @Override
-  public void write(Catalog catalog, List<Submission> batch, boolean expectObstacles) {
+  public void write(Catalog catalog, List<Submission> batch, boolean checkDependencies) {
     try {
       shadowTables.prepare(catalog, batch);
-      writer.write(catalog, batch, expectObstacles);
+      writer.write(catalog, batch, checkDependencies);
     } catch (SpannerException e) {
       if (Failure.of(e) == Failure.SCHEMA_CHANGED) {
         shadowTables.forget();

@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** In the tables, a value is JSON and a type is one of the source's names. */
 class ValueConverterTest {
-  private static final Set<Loss> EXACT = Set.of();
+  private static final Set<LossyConversion> EXACT = Set.of();
 
   @ParameterizedTest
   @CsvSource(
@@ -150,10 +150,10 @@ class ValueConverterTest {
           DATE | "2024-02-08T23:00:00-02:00" | DATE | 2024-02-09
           BOOL | 2 | BOOL | true
           """)
-  void losesDetailOnlyWhenThatLossIsAllowed(Loss loss, String json, String column, String expected)
-      throws Exception {
+  void losesDetailOnlyWhenThatLossIsAllowed(
+      LossyConversion loss, String json, String column, String expected) throws Exception {
     Object raw = Json.parse(json);
-    Set<Loss> others = EnumSet.complementOf(EnumSet.of(loss));
+    Set<LossyConversion> others = EnumSet.complementOf(EnumSet.of(loss));
 
     assertThatThrownBy(() -> convert(raw, SourceType.PLAIN, column, others))
         .hasMessageContaining("add " + loss.setting() + " to lossy.conversions");
@@ -165,7 +165,7 @@ class ValueConverterTest {
     String json = "{\"a\":[0.12345678901234567890123,18446744073709551615]}";
 
     assertThat(convert(json, SourceType.JSON, "JSON", EXACT)).isEqualTo(Value.json(json));
-    assertThat(convert(json, SourceType.JSON, "JSON", Set.of(Loss.JSON)))
+    assertThat(convert(json, SourceType.JSON, "JSON", Set.of(LossyConversion.JSON)))
         .isEqualTo(Value.json("{\"a\":[0.12345678901234568,18446744073709551615]}"));
   }
 
@@ -257,7 +257,8 @@ class ValueConverterTest {
     return JsonTest.anyValue();
   }
 
-  private static Value convert(Object raw, SourceType type, String declared, Set<Loss> allowed) {
+  private static Value convert(
+      Object raw, SourceType type, String declared, Set<LossyConversion> allowed) {
     Column column = Column.of("c", 0, declared);
     return new ValueConverter(BytesEncoding.HEX, allowed)
         .convert(raw, type, Schemas.table("t", List.of(column)), column);

@@ -199,7 +199,7 @@ final class ScriptedPipeline implements AutoCloseable {
       int id = (int) one.change().values()[0].getInt64();
       int parent = (int) one.change().values()[1].getInt64();
       if (doubted.remove(id)) {
-        one.doubt();
+        one.markInDoubt();
       }
       if (refused.contains(id)) {
         one.decide(new Verdict.Refused("It is refused.", "Mend it."));

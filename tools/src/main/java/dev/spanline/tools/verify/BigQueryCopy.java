@@ -16,12 +16,12 @@ import com.google.cloud.bigquery.LegacySQLTypeName;
 import com.google.cloud.bigquery.QueryJobConfiguration;
 import com.google.cloud.bigquery.TableResult;
 import dev.spanline.bigquery.api.RestApi;
+import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.config.Origin;
-import dev.spanline.bigquery.config.SinkConfig;
 import dev.spanline.bigquery.config.TableRules;
 import dev.spanline.bigquery.schema.BigQueryType;
-import dev.spanline.bigquery.schema.Column;
 import dev.spanline.bigquery.schema.FieldCatalog;
+import dev.spanline.bigquery.schema.RowField;
 import dev.spanline.bigquery.schema.SchemaPlanner;
 import dev.spanline.bigquery.schema.Shape;
 import dev.spanline.bigquery.schema.TableId;
@@ -39,13 +39,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The current-state tables of a BigQuery sink, under the sink's own naming rules. */
 final class BigQueryCopy implements Copy {
-  private final SinkConfig config;
+  private final BigQuerySinkConfig config;
   private final String database;
   private final TableRules rules;
   private final RestApi tables;
   private final BigQuery queries;
 
-  BigQueryCopy(SinkConfig config, String database) {
+  BigQueryCopy(BigQuerySinkConfig config, String database) {
     this.config = config;
     this.database = database;
     rules = new TableRules(config);
@@ -81,12 +81,12 @@ final class BigQueryCopy implements Copy {
   private void scan(
       SourceTable table, TableId id, Table copy, Consumer<List<@Nullable Object>> rows) {
     List<TableFieldSchema> fields = copy.getSchema().getFields();
-    List<Column> placed =
+    List<RowField> placed =
         SchemaPlanner.plan(columns(table), fields, TableSpec.isAdopted(copy), name -> false)
             .placed();
     Projection projection =
         new Projection(
-            placed.stream().map(Column::name).toList(),
+            placed.stream().map(RowField::name).toList(),
             fields.stream().map(TableFieldSchema::getName).toList());
     if (projection.present().isEmpty()) {
       return;
@@ -113,7 +113,7 @@ final class BigQueryCopy implements Copy {
     }
   }
 
-  private List<Column> columns(SourceTable table) {
+  private List<RowField> columns(SourceTable table) {
     FieldCatalog catalog = new FieldCatalog();
     BitSet used = new BitSet();
     table

@@ -1,6 +1,6 @@
 package dev.spanline.tools.verify;
 
-import dev.spanline.bigquery.config.SinkConfig;
+import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.source.config.NameFilter;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.tools.ConnectorFile;
@@ -38,7 +38,7 @@ final class Connectors {
     if (!connector.contains("BigQueryEvolvingSink")) {
       throw new ConfigException(sinkFile + " is neither of Spanline's sinks.");
     }
-    SinkConfig sink = parse(sinkFile, SinkConfig::new);
+    BigQuerySinkConfig sink = parse(sinkFile, BigQuerySinkConfig::new);
     if (!sink.writesCurrentState()) {
       throw new ConfigException(
           sinkFile + " keeps only changelogs. Comparing needs write.mode=current_state or both.");

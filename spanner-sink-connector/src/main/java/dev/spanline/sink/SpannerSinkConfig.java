@@ -17,7 +17,7 @@ import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
 
 /** The Spanner sink's settings. */
-final class SinkConfig extends AbstractConfig {
+final class SpannerSinkConfig extends AbstractConfig {
   static final String SHADOW_INSTANCE_ID = "shadow.instance.id";
   static final String SHADOW_DATABASE_ID = "shadow.database.id";
   static final String SHADOW_PREFIX = "shadow.table.prefix";
@@ -32,7 +32,7 @@ final class SinkConfig extends AbstractConfig {
 
   private static final long LONGEST_MILLIS = Duration.ofDays(3650).toMillis();
 
-  SinkConfig(Map<String, String> settings) {
+  SpannerSinkConfig(Map<String, String> settings) {
     super(definition(), settings, false);
   }
 

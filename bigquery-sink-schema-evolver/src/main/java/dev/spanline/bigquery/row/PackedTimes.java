@@ -6,8 +6,8 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 
 /** Packs times as the Storage Write API wants them. */
-final class Times {
-  private Times() {}
+final class PackedTimes {
+  private PackedTimes() {}
 
   static long micros(Instant instant) {
     return Math.addExact(

@@ -15,11 +15,11 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that cascades join. Their positions are compared, so they share a kind of source. */
-record Family(Set<Table> tables, SourceKind firstEvent) {
-  static Family of(Catalog target, Table table, SourceKind firstEvent) {
+record CascadeGroup(Set<Table> tables, SourceKind firstEvent) {
+  static CascadeGroup of(Catalog target, Table table, SourceKind firstEvent) {
     Set<Table> tables = new LinkedHashSet<>();
     gather(target, table, tables);
-    return new Family(tables, firstEvent);
+    return new CascadeGroup(tables, firstEvent);
   }
 
   /** The kind that the existing shadow tables were made for, or else that of the first event. */

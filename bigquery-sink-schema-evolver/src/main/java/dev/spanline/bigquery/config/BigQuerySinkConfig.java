@@ -11,8 +11,8 @@ import java.util.Set;
 import org.apache.kafka.common.config.AbstractConfig;
 
 /** The sink's settings, typed. {@link SinkKeys} defines them. */
-public final class SinkConfig extends AbstractConfig {
-  public SinkConfig(Map<String, String> settings) {
+public final class BigQuerySinkConfig extends AbstractConfig {
+  public BigQuerySinkConfig(Map<String, String> settings) {
     super(SinkKeys.definition(), settings, false);
   }
 

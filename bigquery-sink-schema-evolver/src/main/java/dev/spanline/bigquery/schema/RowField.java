@@ -12,22 +12,22 @@ import java.util.List;
  * @param anyCase whether it may share a column with fields whose names differ from its own only in
  *     case; no object has it beside one of those
  */
-public record Column(
+public record RowField(
     int number,
     String name,
     BigQueryType type,
     boolean repeated,
     boolean alwaysSet,
-    List<Column> children,
+    List<RowField> children,
     int parent,
     boolean anyCase) {
-  public Column(
+  public RowField(
       int number,
       String name,
       BigQueryType type,
       boolean repeated,
       boolean alwaysSet,
-      List<Column> children) {
+      List<RowField> children) {
     this(number, name, type, repeated, alwaysSet, children, FieldCatalog.ROOT, false);
   }
 }

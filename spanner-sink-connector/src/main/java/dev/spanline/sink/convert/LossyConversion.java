@@ -4,7 +4,7 @@ import com.google.common.base.Ascii;
 import java.util.Set;
 
 /** A way of losing detail, which is refused unless the user allows it. */
-public enum Loss {
+public enum LossyConversion {
   /** Rounds half-up to NUMERIC's nine decimals. */
   NUMERIC,
   /** Takes the nearest FLOAT32 or FLOAT64. */
@@ -22,7 +22,7 @@ public enum Loss {
     return Ascii.toLowerCase(name());
   }
 
-  void require(Set<Loss> allowed, String problem) {
+  void require(Set<LossyConversion> allowed, String problem) {
     if (!allowed.contains(this)) {
       throw new Refusal(
           problem,
