@@ -1,7 +1,7 @@
 package dev.spanline.sink;
 
-import static dev.spanline.common.config.SpannerSettings.DATABASE_ID;
-import static dev.spanline.common.config.SpannerSettings.INSTANCE_ID;
+import static dev.spanline.common.spanner.SpannerSettings.DATABASE_ID;
+import static dev.spanline.common.spanner.SpannerSettings.INSTANCE_ID;
 import static dev.spanline.sink.SpannerSinkConfig.SHADOW_CREATE;
 import static dev.spanline.sink.SpannerSinkConfig.SHADOW_DATABASE_ID;
 import static dev.spanline.sink.SpannerSinkConfig.SHADOW_INSTANCE_ID;
@@ -9,11 +9,11 @@ import static dev.spanline.sink.SpannerSinkConfig.SHADOW_INSTANCE_ID;
 import com.google.cloud.spanner.DatabaseClient;
 import com.google.cloud.spanner.DatabaseId;
 import com.google.cloud.spanner.Dialect;
-import dev.spanline.common.config.DatabaseCheck;
 import dev.spanline.common.config.FilterCheck;
-import dev.spanline.common.config.SpannerSettings;
 import dev.spanline.common.config.Validation;
-import dev.spanline.sink.catalog.InformationSchema;
+import dev.spanline.common.spanner.DatabaseCheck;
+import dev.spanline.common.spanner.InformationSchema;
+import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.sink.mapping.Mapping;
 import dev.spanline.sink.mapping.MappingCheck;
 import dev.spanline.sink.mapping.MappingSettings;

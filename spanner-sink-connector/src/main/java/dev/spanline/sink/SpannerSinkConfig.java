@@ -1,10 +1,10 @@
 package dev.spanline.sink;
 
 import com.google.cloud.spanner.DatabaseId;
-import dev.spanline.common.config.SpannerSettings;
 import dev.spanline.common.config.TextRules;
 import dev.spanline.common.config.Validation;
 import dev.spanline.common.sink.DeadLetters;
+import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.sink.event.EventSettings;
 import dev.spanline.sink.flow.Limits;
 import dev.spanline.sink.store.ShadowSettings;

@@ -6,9 +6,9 @@ import static dev.spanline.source.config.SourceConfig.STALL_TIMEOUT;
 import static dev.spanline.source.config.SourceConfig.START;
 
 import com.google.cloud.spanner.DatabaseId;
-import dev.spanline.common.config.DatabaseCheck;
-import dev.spanline.common.config.SpannerSettings;
 import dev.spanline.common.config.Validation;
+import dev.spanline.common.spanner.DatabaseCheck;
+import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.source.config.SourceConfig;
 import java.util.Map;
 

@@ -3,6 +3,7 @@ package dev.spanline.common.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.spanline.common.spanner.SpannerSettings;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

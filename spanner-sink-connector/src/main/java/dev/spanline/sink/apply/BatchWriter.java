@@ -3,7 +3,7 @@ package dev.spanline.sink.apply;
 import static java.util.Comparator.comparingInt;
 
 import com.google.cloud.spanner.SpannerException;
-import dev.spanline.sink.catalog.Catalog;
+import dev.spanline.common.spanner.Catalog;
 import dev.spanline.sink.order.RowChange.Operation;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +49,7 @@ public final class BatchWriter implements Target {
     }
     try {
       SpannerException refusal = commit(planner, batch, checkDependencies);
-      if (refusal != null && Failure.of(refusal) == Failure.UNEXPLAINED) {
+      if (refusal != null && BatchFailure.of(refusal) == BatchFailure.UNEXPLAINED) {
         // If the fault is the database's, this throws its cause, in a text that quotes no row.
         protocol.probe(batch.get(0).key().table());
         if (batch.size() == 1) {
@@ -60,7 +60,7 @@ public final class BatchWriter implements Target {
       if (refusal == null) {
         return;
       }
-      if (Failure.of(refusal) == Failure.BLOCKED && !checkDependencies) {
+      if (BatchFailure.of(refusal) == BatchFailure.BLOCKED && !checkDependencies) {
         attempt(catalog, planner, batch, true);
       } else if (batch.size() > 1) {
         split(catalog, planner, batch, checkDependencies);
@@ -86,7 +86,7 @@ public final class BatchWriter implements Target {
           .forEach(Submission::decide);
       return null;
     } catch (SpannerException e) {
-      return switch (Failure.of(e)) {
+      return switch (BatchFailure.of(e)) {
         case BLOCKED, REFUSED, UNEXPLAINED -> e;
         case ABORTED, TRANSIENT, SCHEMA_CHANGED, FATAL -> throw e;
       };

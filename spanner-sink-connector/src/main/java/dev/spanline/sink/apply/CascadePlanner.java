@@ -2,7 +2,7 @@ package dev.spanline.sink.apply;
 
 import static dev.spanline.sink.order.PositionOrder.isNewer;
 
-import dev.spanline.sink.catalog.Catalog;
+import dev.spanline.common.spanner.Catalog;
 import dev.spanline.sink.order.Effect;
 import dev.spanline.sink.order.RowFold;
 import dev.spanline.sink.order.RowKey;

@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toList;
 
 import com.google.cloud.spanner.Value;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.Link;
+import dev.spanline.common.spanner.Table;
+import dev.spanline.common.spanner.UniqueIndex;
 import dev.spanline.sink.apply.Store.Lock;
-import dev.spanline.sink.catalog.Catalog;
-import dev.spanline.sink.catalog.Link;
-import dev.spanline.sink.catalog.Table;
-import dev.spanline.sink.catalog.UniqueIndex;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
 import dev.spanline.sink.order.RowFold;

@@ -3,9 +3,9 @@ package dev.spanline.sink.apply;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
-import dev.spanline.sink.catalog.Catalog;
-import dev.spanline.sink.catalog.Link;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.Link;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.order.PositionOrder;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.ShadowRow;

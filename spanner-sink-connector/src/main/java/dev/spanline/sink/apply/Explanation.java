@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.cloud.spanner.ErrorCode;
 import com.google.cloud.spanner.SpannerException;
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.Table;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -56,7 +56,7 @@ final class Explanation {
         "Spanner rejects the change to table %s: %s (%s%s)."
             .formatted(
                 table, meaning, e.getErrorCode(), names.isEmpty() ? "" : ", naming " + names);
-    return Failure.of(e) == Failure.BLOCKED || e.getErrorCode() == ErrorCode.NOT_FOUND
+    return BatchFailure.of(e) == BatchFailure.BLOCKED || e.getErrorCode() == ErrorCode.NOT_FOUND
         ? new Verdict.Waiting(cause, MUTUAL.matcher(text).find(), null)
         : new Verdict.Refused(cause, "Correct the row or the table, then send the record again.");
   }

@@ -2,8 +2,8 @@ package dev.spanline.sink.apply;
 
 import static java.util.Comparator.comparingInt;
 
-import dev.spanline.sink.catalog.Catalog;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.order.RowFold;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.RowWrite;

@@ -3,9 +3,9 @@ package dev.spanline.sink.apply;
 import com.google.cloud.spanner.ErrorCode;
 import com.google.cloud.spanner.SpannerException;
 import com.google.cloud.spanner.SpannerExceptionFactory;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.apply.Store.Lock;
 import dev.spanline.sink.apply.Store.Transaction;
-import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.RowWrite;
 import java.util.List;
 import java.util.Map;
@@ -98,7 +98,7 @@ abstract sealed class Protocol {
         dataCommitted = true;
         shadow.commit(List.of(), plan.shadows());
       } catch (SpannerException e) {
-        if (dataCommitted || Failure.of(e) == Failure.TRANSIENT) {
+        if (dataCommitted || BatchFailure.of(e) == BatchFailure.TRANSIENT) {
           plan.verdicts().forEach(TwoTransactions::doubtIfWritten);
         }
         throw e;

@@ -1,8 +1,8 @@
 package dev.spanline.sink.apply;
 
-import dev.spanline.sink.catalog.Link;
-import dev.spanline.sink.catalog.Table;
-import dev.spanline.sink.catalog.UniqueIndex;
+import dev.spanline.common.spanner.Link;
+import dev.spanline.common.spanner.Table;
+import dev.spanline.common.spanner.UniqueIndex;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.RowWrite;
 import dev.spanline.sink.order.ShadowRow;

@@ -1,6 +1,6 @@
 package dev.spanline.sink.apply;
 
-import dev.spanline.sink.catalog.Catalog;
+import dev.spanline.common.spanner.Catalog;
 import java.util.List;
 
 /** Where batches go. */

@@ -1,5 +1,7 @@
 package dev.spanline.sink.catalog;
 
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.InformationSchema;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

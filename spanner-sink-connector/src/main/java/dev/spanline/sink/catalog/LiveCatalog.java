@@ -1,5 +1,7 @@
 package dev.spanline.sink.catalog;
 
+import dev.spanline.common.spanner.Catalog;
+
 /** The target's catalog, which changes while the task runs. */
 public interface LiveCatalog {
   /** Costs nothing. It stays the same instance, with the same tables, until the schema changes. */

@@ -1,5 +1,6 @@
 package dev.spanline.sink.catalog;
 
+import dev.spanline.common.spanner.InformationSchema;
 import java.util.Set;
 
 /** Asks the target database about its schema. */

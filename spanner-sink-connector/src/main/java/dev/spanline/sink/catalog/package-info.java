@@ -1,4 +1,4 @@
-/** The tables of a Spanner database, as its information schema describes them. */
+/** Keeps the target database's schema fresh while the task runs. */
 @NullMarked
 package dev.spanline.sink.catalog;
 

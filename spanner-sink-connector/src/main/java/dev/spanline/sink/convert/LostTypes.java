@@ -1,8 +1,8 @@
 package dev.spanline.sink.convert;
 
 import dev.spanline.common.change.ColumnType;
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.ScalarType;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.SpannerType;
 import java.util.regex.Pattern;
 
 /** Reads values whose type a converter dropped, where the target column leaves only one meaning. */
@@ -25,7 +25,7 @@ final class LostTypes {
   }
 
   static Object debezium(Object raw, Column target) {
-    if (raw instanceof Long && target.type() == ScalarType.STRING) {
+    if (raw instanceof Long && target.type() == SpannerType.STRING) {
       throw SourceType.undeclared(
           "is an integer in an event with no schema, and so may be a date or a time");
     }
@@ -43,7 +43,7 @@ final class LostTypes {
       if (!isDigits(raw)) {
         return SourceType.unscaled(raw, ColumnType.NUMERIC_SCALE);
       }
-      if (target.type() == ScalarType.NUMERIC) {
+      if (target.type() == SpannerType.NUMERIC) {
         throw SourceType.undeclared(
             "reads both as a number and as base64, and the record has no schema");
       }
@@ -52,11 +52,11 @@ final class LostTypes {
   }
 
   private static Object dateOrRaw(Object raw, Column target) {
-    return target.type() == ScalarType.DATE ? SourceType.DATE.read(raw, target) : raw;
+    return target.type() == SpannerType.DATE ? SourceType.DATE.read(raw, target) : raw;
   }
 
   private static boolean mayBeBinaryDecimal(Object raw, Column target) {
-    return (target.type() == ScalarType.NUMERIC || target.type() == ScalarType.PG_NUMERIC)
+    return (target.type() == SpannerType.NUMERIC || target.type() == SpannerType.PG_NUMERIC)
         && raw instanceof String text
         && text.length() % 4 == 0
         && BASE64.matcher(text).matches();

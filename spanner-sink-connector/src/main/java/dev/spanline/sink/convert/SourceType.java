@@ -5,8 +5,8 @@ import static java.time.temporal.ChronoUnit.MILLIS;
 import static java.time.temporal.ChronoUnit.NANOS;
 
 import com.google.common.primitives.Bytes;
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.ScalarType;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.SpannerType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -140,10 +140,10 @@ public enum SourceType {
   }
 
   /** Debezium sends the least significant byte first. */
-  private static Object bits(byte[] littleEndian, ScalarType target) {
+  private static Object bits(byte[] littleEndian, SpannerType target) {
     byte[] bytes = littleEndian.clone();
     Bytes.reverse(bytes);
-    return target == ScalarType.BYTES ? bytes : new BigDecimal(new BigInteger(1, bytes));
+    return target == SpannerType.BYTES ? bytes : new BigDecimal(new BigInteger(1, bytes));
   }
 
   private static List<String> members(String set) {

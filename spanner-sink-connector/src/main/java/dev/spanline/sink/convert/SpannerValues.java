@@ -4,7 +4,7 @@ import com.google.cloud.ByteArray;
 import com.google.cloud.Date;
 import com.google.cloud.Timestamp;
 import com.google.cloud.spanner.Value;
-import dev.spanline.sink.catalog.ScalarType;
+import dev.spanline.common.spanner.SpannerType;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.UUID;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class SpannerValues {
   private SpannerValues() {}
 
-  static Value scalar(ScalarType type, @Nullable Object value) {
+  static Value scalar(SpannerType type, @Nullable Object value) {
     return switch (type) {
       case BOOL -> Value.bool((Boolean) value);
       case INT64, ENUM -> Value.int64((Long) value);
@@ -29,11 +29,11 @@ final class SpannerValues {
       case DATE -> Value.date((Date) value);
       case TIMESTAMP -> Value.timestamp((Timestamp) value);
       case UUID -> Value.uuid((UUID) value);
-      case OTHER -> throw unwritable();
+      case PG_OID, OTHER -> throw unwritable();
     };
   }
 
-  static Value array(ScalarType type, @Nullable List<?> values) {
+  static Value array(SpannerType type, @Nullable List<?> values) {
     return switch (type) {
       case BOOL -> Value.boolArray(SpannerValues.<Boolean>typed(values));
       case INT64, ENUM -> Value.int64Array(SpannerValues.<Long>typed(values));
@@ -48,7 +48,7 @@ final class SpannerValues {
       case DATE -> Value.dateArray(typed(values));
       case TIMESTAMP -> Value.timestampArray(typed(values));
       case UUID -> Value.uuidArray(typed(values));
-      case OTHER -> throw unwritable();
+      case PG_OID, OTHER -> throw unwritable();
     };
   }
 

@@ -3,9 +3,9 @@ package dev.spanline.sink.convert;
 import com.google.cloud.ByteArray;
 import com.google.cloud.spanner.Value;
 import dev.spanline.common.sink.BadRecordException;
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.ScalarType;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.SpannerType;
+import dev.spanline.common.spanner.Table;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.util.ArrayList;
@@ -118,7 +118,7 @@ public final class ValueConverter {
       case DATE -> Times.date(value, allowed);
       case TIMESTAMP -> Times.timestamp(value);
       case UUID -> uuid(value);
-      case OTHER -> throw SpannerValues.unwritable();
+      case PG_OID, OTHER -> throw SpannerValues.unwritable();
     };
   }
 
@@ -171,7 +171,7 @@ public final class ValueConverter {
     return new UUID(halves.getLong(), halves.getLong());
   }
 
-  private static boolean isJson(ScalarType type) {
-    return type == ScalarType.JSON || type == ScalarType.PG_JSONB;
+  private static boolean isJson(SpannerType type) {
+    return type == SpannerType.JSON || type == SpannerType.PG_JSONB;
   }
 }

@@ -1,7 +1,7 @@
 package dev.spanline.sink.event;
 
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.convert.SourceType;
 import dev.spanline.sink.mapping.TableMapping;
 import java.util.HashMap;

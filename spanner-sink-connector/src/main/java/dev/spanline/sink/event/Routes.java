@@ -1,9 +1,9 @@
 package dev.spanline.sink.event;
 
 import dev.spanline.common.sink.BadRecordException;
-import dev.spanline.sink.catalog.Catalog;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.catalog.LiveCatalog;
-import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.mapping.Mapping;
 import dev.spanline.sink.mapping.MappingSettings;
 import dev.spanline.sink.mapping.SourceTable;

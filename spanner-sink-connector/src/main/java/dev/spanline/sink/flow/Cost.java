@@ -1,8 +1,8 @@
 package dev.spanline.sink.flow;
 
 import com.google.cloud.spanner.Value;
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.order.RowChange;
 
 /**

@@ -3,10 +3,10 @@ package dev.spanline.sink.flow;
 import com.google.cloud.spanner.SpannerException;
 import com.google.common.primitives.Longs;
 import dev.spanline.common.sink.BadRecordException;
-import dev.spanline.sink.apply.Failure;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.sink.apply.BatchFailure;
 import dev.spanline.sink.apply.Target;
 import dev.spanline.sink.apply.Verdict;
-import dev.spanline.sink.catalog.Catalog;
 import dev.spanline.sink.catalog.CatalogCache;
 import java.time.Duration;
 import java.time.Instant;
@@ -170,7 +170,7 @@ final class Dispatcher {
         throw hopeless(pending, failure);
       }
     }
-    if (Failure.of(failure) == Failure.SCHEMA_CHANGED) {
+    if (BatchFailure.of(failure) == BatchFailure.SCHEMA_CHANGED) {
       catalog.expire();
     }
   }

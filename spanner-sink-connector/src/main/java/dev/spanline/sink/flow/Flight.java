@@ -3,10 +3,10 @@ package dev.spanline.sink.flow;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.cloud.spanner.SpannerException;
+import dev.spanline.common.spanner.Catalog;
 import dev.spanline.sink.apply.Submission;
 import dev.spanline.sink.apply.Target;
 import dev.spanline.sink.apply.Verdict;
-import dev.spanline.sink.catalog.Catalog;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;

@@ -2,7 +2,7 @@ package dev.spanline.sink.flow;
 
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.common.sink.UnsettledOffsets;
-import dev.spanline.sink.catalog.Catalog;
+import dev.spanline.common.spanner.Catalog;
 import dev.spanline.sink.catalog.LiveCatalog;
 import dev.spanline.sink.order.RowChange;
 import java.time.Instant;

@@ -2,9 +2,9 @@ package dev.spanline.sink.flow;
 
 import com.google.cloud.spanner.Value;
 import dev.spanline.common.sink.BadRecordException;
-import dev.spanline.sink.catalog.Catalog;
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowKey;
 import java.time.Instant;

@@ -3,7 +3,7 @@ package dev.spanline.sink.flow;
 import com.google.cloud.spanner.SpannerException;
 import com.google.common.base.Throwables;
 import dev.spanline.common.Backoff;
-import dev.spanline.sink.apply.Failure;
+import dev.spanline.sink.apply.BatchFailure;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -36,7 +36,7 @@ final class Retries {
 
   /** The wait before the next attempt. Throws if trying again is of no use. */
   Duration after(SpannerException e) {
-    Failure failure = Failure.of(e);
+    BatchFailure failure = BatchFailure.of(e);
     boolean passing =
         switch (failure) {
           case ABORTED, TRANSIENT -> true;
@@ -53,7 +53,7 @@ final class Retries {
     if (failures++ == 0) {
       firstFailure = clock.instant();
     }
-    boolean aborted = failure == Failure.ABORTED;
+    boolean aborted = failure == BatchFailure.ABORTED;
     boolean notable = !aborted || clock.instant().isAfter(firstFailure.plus(NOTABLE_ABORTS));
     if (failures % FAILURES_PER_REMINDER == 0 || (!reported && notable)) {
       reported = true;

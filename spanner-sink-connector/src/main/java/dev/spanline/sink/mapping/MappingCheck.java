@@ -7,8 +7,8 @@ import static dev.spanline.sink.mapping.MappingSettings.OVERRIDES_FILE;
 import static dev.spanline.sink.mapping.MappingSettings.TABLE_OVERRIDES;
 import static java.util.Objects.requireNonNull;
 
-import dev.spanline.sink.catalog.Catalog;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.convert.SourceType;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,13 +1,13 @@
 package dev.spanline.sink.order;
 
 import com.google.cloud.spanner.Value;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one event asks of one row of the target.
  *
- * @param values by {@link dev.spanline.sink.catalog.Column#index()}, each of exactly its column's
+ * @param values by {@link dev.spanline.common.spanner.Column#index()}, each of exactly its column's
  *     type. A null element is a column that the event does not carry; NULL is a typed null value.
  *     Every key column is present, a generated one too; other generated columns are not. Never
  *     modified.

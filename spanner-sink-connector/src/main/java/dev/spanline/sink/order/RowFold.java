@@ -4,7 +4,7 @@ import static dev.spanline.sink.order.PositionOrder.isNewer;
 import static java.util.Objects.requireNonNull;
 
 import com.google.cloud.spanner.Value;
-import dev.spanline.sink.catalog.Column;
+import dev.spanline.common.spanner.Column;
 import dev.spanline.sink.order.RowChange.Operation;
 import dev.spanline.sink.order.RowWrite.Kind;
 import dev.spanline.sink.order.ShadowRow.Patches;

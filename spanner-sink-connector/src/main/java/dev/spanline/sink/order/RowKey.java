@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.cloud.spanner.Key;
 import com.google.cloud.spanner.Value;
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.Link;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.Link;
+import dev.spanline.common.spanner.Table;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;

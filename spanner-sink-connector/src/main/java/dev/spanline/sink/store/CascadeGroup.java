@@ -1,8 +1,8 @@
 package dev.spanline.sink.store;
 
-import dev.spanline.sink.catalog.Catalog;
-import dev.spanline.sink.catalog.Link;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.Link;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.order.SourceKind;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

@@ -8,7 +8,7 @@ import com.google.cloud.spanner.Options.RpcPriority;
 import com.google.cloud.spanner.Spanner;
 import com.google.cloud.spanner.SpannerExceptionFactory;
 import com.google.common.base.Stopwatch;
-import dev.spanline.sink.catalog.InformationSchema;
+import dev.spanline.common.spanner.InformationSchema;
 import io.grpc.Context;
 import java.time.Duration;
 import java.util.Collection;

@@ -2,8 +2,8 @@ package dev.spanline.sink.store;
 
 import com.google.cloud.spanner.Mutation;
 import com.google.cloud.spanner.Value;
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.order.RowWrite;
 
 /** Turns writes of data rows into Spanner's mutations. */

@@ -4,8 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.cloud.spanner.Statement;
 import com.google.common.collect.Iterables;
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.SqlDialect;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.order.RowKey;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,7 +23,7 @@ final class ReferrerQueries {
 
   private ReferrerQueries() {}
 
-  static List<Statement> of(Sql sql, Table table, List<Column> matched, Collection<RowKey> values) {
+  static List<Statement> of(SqlDialect sql, Table table, List<Column> matched, Collection<RowKey> values) {
     String columns =
         Stream.concat(table.key().stream(), matched.stream())
             .map(column -> sql.quote(column.name()))

@@ -2,10 +2,11 @@ package dev.spanline.sink.store;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.spanline.sink.catalog.Catalog;
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.ScalarType;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.SpannerType;
+import dev.spanline.common.spanner.SqlDialect;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.store.ShadowLayout.Field;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,13 +18,13 @@ import org.apache.kafka.connect.errors.ConnectException;
 final class ShadowDdl {
   private final Catalog shadows;
   private final Set<String> schemas;
-  private final Sql sql;
+  private final SqlDialect sql;
 
   /** {@code schemas} are known to exist in the shadows' database. */
   ShadowDdl(Catalog shadows, Set<String> schemas) {
     this.shadows = shadows;
     this.schemas = schemas;
-    this.sql = new Sql(shadows.dialect());
+    this.sql = SqlDialect.of(shadows.dialect());
   }
 
   /** Empty if nothing is lacking. Another task may run the same statements at the same time. */
@@ -89,10 +90,10 @@ final class ShadowDdl {
     }
   }
 
-  private static ScalarType onTheWire(Column column) {
+  private static SpannerType onTheWire(Column column) {
     return switch (column.type()) {
-      case ENUM -> ScalarType.INT64;
-      case PROTO -> ScalarType.BYTES;
+      case ENUM -> SpannerType.INT64;
+      case PROTO -> SpannerType.BYTES;
       default -> column.type();
     };
   }

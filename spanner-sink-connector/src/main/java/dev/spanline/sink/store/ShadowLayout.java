@@ -1,6 +1,6 @@
 package dev.spanline.sink.store;
 
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.order.SourceKind;
 import java.util.List;
 import java.util.stream.Stream;

@@ -3,12 +3,12 @@ package dev.spanline.sink.store;
 import static java.util.Objects.requireNonNull;
 
 import com.google.cloud.spanner.SpannerException;
-import dev.spanline.sink.apply.Failure;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.InformationSchema;
+import dev.spanline.common.spanner.Table;
+import dev.spanline.sink.apply.BatchFailure;
 import dev.spanline.sink.apply.Submission;
 import dev.spanline.sink.apply.Verdict;
-import dev.spanline.sink.catalog.Catalog;
-import dev.spanline.sink.catalog.InformationSchema;
-import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
 import dev.spanline.sink.order.SourceKind;
@@ -159,8 +159,8 @@ final class ShadowTables {
     try {
       database.updateSchema(statements);
     } catch (SpannerException e) {
-      Failure failure = Failure.of(e);
-      if (failure == Failure.TRANSIENT || failure == Failure.ABORTED) {
+      BatchFailure failure = BatchFailure.of(e);
+      if (failure == BatchFailure.TRANSIENT || failure == BatchFailure.ABORTED) {
         throw e;
       }
       throw new ConnectException(

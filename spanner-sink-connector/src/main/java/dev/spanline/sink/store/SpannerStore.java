@@ -18,12 +18,13 @@ import com.google.cloud.spanner.TransactionContext;
 import com.google.cloud.spanner.TransactionManager;
 import com.google.cloud.spanner.Value;
 import com.google.common.collect.Iterables;
-import dev.spanline.sink.apply.Failure;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.Link;
+import dev.spanline.common.spanner.SqlDialect;
+import dev.spanline.common.spanner.Table;
+import dev.spanline.common.spanner.UniqueIndex;
+import dev.spanline.sink.apply.BatchFailure;
 import dev.spanline.sink.apply.Store;
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.Link;
-import dev.spanline.sink.catalog.Table;
-import dev.spanline.sink.catalog.UniqueIndex;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.RowWrite;
 import dev.spanline.sink.order.ShadowRow;
@@ -160,7 +161,7 @@ final class SpannerStore implements Store {
         context.buffer(Mutation.delete(table, none));
         call(manager::commit);
       } catch (SpannerException e) {
-        throw switch (Failure.of(e)) {
+        throw switch (BatchFailure.of(e)) {
           case ABORTED, TRANSIENT, SCHEMA_CHANGED -> e;
           case BLOCKED, REFUSED, UNEXPLAINED, FATAL ->
               new ConnectException(
@@ -203,7 +204,7 @@ final class SpannerStore implements Store {
 
     private void query(
         Table table, List<Column> columns, Collection<RowKey> values, Consumer<StructReader> pass) {
-      Sql sql = new Sql(database.client().getDialect());
+      SqlDialect sql = SqlDialect.of(database.client().getDialect());
       for (Statement query : ReferrerQueries.of(sql, table, columns, values)) {
         each(context.executeQuery(query, Options.priority(options.priority())), pass);
       }

@@ -10,14 +10,14 @@ import com.google.cloud.spanner.Spanner;
 import com.google.cloud.spanner.SpannerException;
 import com.google.cloud.spanner.SpannerOptions;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import dev.spanline.common.config.SpannerSettings;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.InformationSchema;
+import dev.spanline.common.spanner.SpannerSettings;
+import dev.spanline.sink.apply.BatchFailure;
 import dev.spanline.sink.apply.BatchWriter;
-import dev.spanline.sink.apply.Failure;
 import dev.spanline.sink.apply.Store;
 import dev.spanline.sink.apply.Submission;
 import dev.spanline.sink.apply.Target;
-import dev.spanline.sink.catalog.Catalog;
-import dev.spanline.sink.catalog.InformationSchema;
 import dev.spanline.sink.catalog.SchemaSource;
 import java.time.Duration;
 import java.util.List;
@@ -100,7 +100,7 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
       shadowTables.prepare(catalog, batch);
       writer.write(catalog, batch, checkDependencies);
     } catch (SpannerException e) {
-      if (Failure.of(e) == Failure.SCHEMA_CHANGED) {
+      if (BatchFailure.of(e) == BatchFailure.SCHEMA_CHANGED) {
         shadowTables.forget();
       }
       throw e;

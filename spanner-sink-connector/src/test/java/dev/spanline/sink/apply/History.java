@@ -6,7 +6,7 @@ import static dev.spanline.sink.apply.Shop.NOTES;
 import static dev.spanline.sink.apply.Shop.ORDERS;
 
 import com.google.cloud.spanner.SpannerException;
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
 import dev.spanline.sink.order.RowKey;

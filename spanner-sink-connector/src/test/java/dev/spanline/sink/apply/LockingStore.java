@@ -4,9 +4,9 @@ import static dev.spanline.sink.apply.MemoryStore.failure;
 
 import com.google.cloud.spanner.ErrorCode;
 import com.google.cloud.spanner.SpannerException;
-import dev.spanline.sink.catalog.Link;
-import dev.spanline.sink.catalog.Table;
-import dev.spanline.sink.catalog.UniqueIndex;
+import dev.spanline.common.spanner.Link;
+import dev.spanline.common.spanner.Table;
+import dev.spanline.common.spanner.UniqueIndex;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.RowWrite;
 import dev.spanline.sink.order.ShadowRow;

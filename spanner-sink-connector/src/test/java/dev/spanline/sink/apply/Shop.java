@@ -2,11 +2,11 @@ package dev.spanline.sink.apply;
 
 import com.google.cloud.spanner.Dialect;
 import com.google.cloud.spanner.Value;
-import dev.spanline.sink.catalog.Catalog;
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.Link;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.Link;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.catalog.Schemas;
-import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
 import dev.spanline.sink.order.SourcePosition;

@@ -3,9 +3,9 @@ package dev.spanline.sink.apply;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.spanner.SpannerException;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.apply.LockingStore.Crash;
 import dev.spanline.sink.apply.LockingStore.Mutant;
-import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.RowChange;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -85,7 +85,7 @@ class TwoDatabaseSimulationTest {
       try {
         writer.write(Shop.CATALOG, batch, random.nextBoolean());
       } catch (SpannerException e) {
-        assertThat(Failure.of(e)).isIn(Failure.ABORTED, Failure.TRANSIENT);
+        assertThat(BatchFailure.of(e)).isIn(BatchFailure.ABORTED, BatchFailure.TRANSIENT);
       } catch (Crash e) {
         batch.forEach(one -> open.add(one.change()));
         int first = open.stream().mapToInt(partition::indexOf).min().orElseThrow();

@@ -4,9 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.spanner.Dialect;
 import com.google.cloud.spanner.Options.RpcPriority;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.InformationSchema;
+import dev.spanline.common.spanner.InformationSchema.IndexColumnRow;
+import dev.spanline.common.spanner.Link;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sandbox.spanner.SpannerEmulator;
 import dev.spanline.sandbox.spanner.TestDatabase;
-import dev.spanline.sink.catalog.InformationSchema.IndexColumnRow;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -3,9 +3,12 @@ package dev.spanline.sink.catalog;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.cloud.spanner.Dialect;
-import dev.spanline.sink.catalog.InformationSchema.ColumnRow;
-import dev.spanline.sink.catalog.InformationSchema.IndexColumnRow;
-import dev.spanline.sink.catalog.InformationSchema.TableRow;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.InformationSchema;
+import dev.spanline.common.spanner.InformationSchema.ColumnRow;
+import dev.spanline.common.spanner.InformationSchema.IndexColumnRow;
+import dev.spanline.common.spanner.InformationSchema.TableRow;
+import dev.spanline.common.spanner.Table;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.cloud.ByteArray;
 import com.google.cloud.spanner.Value;
 import dev.spanline.common.sink.BadRecordException;
-import dev.spanline.sink.catalog.Column;
-import dev.spanline.sink.catalog.ScalarType;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.SpannerType;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.catalog.Schemas;
-import dev.spanline.sink.catalog.Table;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -240,9 +240,9 @@ class ValueConverterTest {
   void anyValueConvertsOrIsABadRecord(
       @ForAll("values") Object raw,
       @ForAll SourceType type,
-      @ForAll ScalarType target,
+      @ForAll SpannerType target,
       @ForAll boolean array) {
-    Column column = new Column("c", 0, "?", target, array, 100, true, false);
+    Column column = new Column("c", 0, "?", target, array, 100, true, false, false);
     ValueConverter converter = new ValueConverter(BytesEncoding.BASE64, EXACT);
     try {
       assertThat(converter.convert(raw, type, Schemas.table("t", List.of(column)), column).isNull())

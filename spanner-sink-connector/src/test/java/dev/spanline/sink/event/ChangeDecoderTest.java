@@ -4,7 +4,7 @@ import static dev.spanline.sink.event.Decoding.table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.spanline.sink.catalog.Table;
+import dev.spanline.common.spanner.Table;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

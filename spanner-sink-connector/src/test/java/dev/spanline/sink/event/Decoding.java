@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.cloud.spanner.Dialect;
 import dev.spanline.common.sink.BadRecordException;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.Damage;
-import dev.spanline.sink.catalog.Catalog;
-import dev.spanline.sink.catalog.Column;
 import dev.spanline.sink.catalog.LiveCatalog;
 import dev.spanline.sink.catalog.Schemas;
-import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.RowChange;
 import java.time.Instant;
 import java.util.ArrayList;

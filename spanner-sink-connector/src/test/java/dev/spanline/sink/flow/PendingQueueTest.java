@@ -3,9 +3,9 @@ package dev.spanline.sink.flow;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.spanner.Value;
-import dev.spanline.sink.catalog.Column;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.catalog.Schemas;
-import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.SourcePosition;
 import dev.spanline.sink.order.Step;

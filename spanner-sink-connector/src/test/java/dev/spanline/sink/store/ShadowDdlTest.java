@@ -3,10 +3,10 @@ package dev.spanline.sink.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.spanner.Dialect;
-import dev.spanline.sink.catalog.Catalog;
-import dev.spanline.sink.catalog.Column;
+import dev.spanline.common.spanner.Catalog;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.catalog.Schemas;
-import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.SourceKind;
 import java.util.List;
 import java.util.Set;

@@ -2,9 +2,9 @@ package dev.spanline.sink.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.spanline.sink.catalog.Column;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.catalog.Schemas;
-import dev.spanline.sink.catalog.Table;
 import dev.spanline.sink.order.SourceKind;
 import dev.spanline.sink.store.ShadowLayout.Field;
 import java.util.List;

@@ -8,8 +8,8 @@ import static org.apache.kafka.common.config.ConfigDef.Range.atLeast;
 import static org.apache.kafka.common.config.ConfigDef.Range.between;
 
 import dev.spanline.common.config.FilterCheck;
-import dev.spanline.common.config.SpannerSettings;
 import dev.spanline.common.config.TextRules;
+import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.source.lineage.Nanos;
 import java.time.Duration;
 import java.util.HashMap;

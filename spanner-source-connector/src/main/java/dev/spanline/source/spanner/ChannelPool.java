@@ -1,6 +1,6 @@
 package dev.spanline.source.spanner;
 
-import dev.spanline.common.config.SpannerSettings;
+import dev.spanline.common.spanner.SpannerSettings;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;

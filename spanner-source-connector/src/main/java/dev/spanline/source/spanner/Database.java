@@ -13,7 +13,7 @@ import com.google.spanner.v1.SpannerGrpc;
 import com.google.spanner.v1.TransactionOptions;
 import com.google.spanner.v1.TransactionSelector;
 import dev.spanline.common.Backoff;
-import dev.spanline.common.config.SpannerSettings;
+import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.source.lineage.Nanos;
 import io.grpc.CallOptions;
 import io.grpc.Channel;

@@ -1,7 +1,7 @@
 package dev.spanline.tools.verify;
 
 import dev.spanline.common.change.TableSchemas.Column;
-import dev.spanline.common.config.SpannerSettings;
+import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.sink.mapping.Mapping;
 import dev.spanline.sink.mapping.MappingSettings;
 import dev.spanline.sink.mapping.TableMapping;

@@ -10,7 +10,7 @@ import com.google.cloud.spanner.ResultSet;
 import com.google.cloud.spanner.Spanner;
 import com.google.protobuf.Value;
 import dev.spanline.common.change.TableSchemas.Column;
-import dev.spanline.common.config.SpannerSettings;
+import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.source.spanner.Catalog;
 import dev.spanline.source.spanner.Database;
 import java.time.Instant;

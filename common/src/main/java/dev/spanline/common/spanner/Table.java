@@ -1,4 +1,4 @@
-package dev.spanline.sink.catalog;
+package dev.spanline.common.spanner;
 
 import java.util.List;
 import java.util.Objects;
@@ -16,7 +16,7 @@ public final class Table {
   private final List<UniqueIndex> uniqueIndexes;
   private final Names<Column> byName;
 
-  Table(
+  public Table(
       String name,
       List<Column> columns,
       List<String> key,

@@ -1,4 +1,4 @@
-package dev.spanline.common.config;
+package dev.spanline.common.spanner;
 
 import static java.util.stream.Collectors.joining;
 
@@ -9,6 +9,7 @@ import com.google.cloud.spanner.Spanner;
 import com.google.cloud.spanner.SpannerException;
 import com.google.cloud.spanner.Statement;
 import com.google.common.collect.Streams;
+import dev.spanline.common.config.Validation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-package dev.spanline.sink.catalog;
+package dev.spanline.common.spanner;
 
 import com.google.cloud.spanner.DatabaseClient;
 import com.google.cloud.spanner.Dialect;
@@ -29,13 +29,13 @@ public record InformationSchema(
     Set<ReferenceRow> references) {
 
   /** {@code parent} is empty unless each row needs a parent row. */
-  record TableRow(String table, String parent, boolean cascades) {}
+  public record TableRow(String table, String parent, boolean cascades) {}
 
-  record ColumnRow(
+  public record ColumnRow(
       String table, String name, long ordinal, String type, boolean nullable, boolean generated) {}
 
   /** {@code ordinal} is 0 for a column that the index only stores. */
-  record IndexColumnRow(
+  public record IndexColumnRow(
       String table,
       String index,
       boolean primary,
@@ -45,10 +45,10 @@ public record InformationSchema(
       boolean down) {}
 
   /** {@code id} includes the constraint's schema. */
-  record ConstraintRow(String table, String id, String name, boolean primary, boolean enforced) {}
+  public record ConstraintRow(String table, String id, String name, boolean primary, boolean enforced) {}
 
   /** One column of a foreign key; {@code ordinal} is its place in the key that it refers to. */
-  record ReferenceRow(
+  public record ReferenceRow(
       String table, String id, String column, long ordinal, String targetId, boolean cascades) {}
 
   private static final String USER_SCHEMAS =

@@ -1,4 +1,4 @@
-package dev.spanline.sink.catalog;
+package dev.spanline.common.spanner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,7 +22,7 @@ class ColumnTest {
     "ENUM<a.B>, ENUM, false, 10485760",
     "TOKENLIST, OTHER, false, 10485760"
   })
-  void readsDeclaredTypes(String declared, ScalarType type, boolean array, int maxLength) {
+  void readsDeclaredTypes(String declared, SpannerType type, boolean array, int maxLength) {
     assertThat(Column.of("c", 0, declared))
         .extracting(Column::type, Column::array, Column::maxLength)
         .containsExactly(type, array, maxLength);
@@ -38,6 +38,6 @@ class ColumnTest {
 
     assertThat(Column.of("c", 0, array ? arrayOf : scalar))
         .extracting(Column::type, Column::array, Column::maxLength)
-        .containsExactly(ScalarType.STRING, array, length);
+        .containsExactly(SpannerType.STRING, array, length);
   }
 }

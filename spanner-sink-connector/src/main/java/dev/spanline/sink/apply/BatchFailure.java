@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** What a failure of Spanner means for a batch. */
-public enum Failure {
+public enum BatchFailure {
   /** It lost a lock and wrote nothing. Try again soon. */
   ABORTED,
   /** Try again later. A commit that failed this way may have happened. */
@@ -42,7 +42,7 @@ public enum Failure {
               + "|size limit for this column|size for a single column|timestamps in the future");
   private static final Pattern TOO_LARGE = Pattern.compile("larger than max|exceeds maximum size");
 
-  public static Failure of(SpannerException e) {
+  public static BatchFailure of(SpannerException e) {
     if (e instanceof DatabaseNotFoundException || e instanceof InstanceNotFoundException) {
       return FATAL;
     }
@@ -62,7 +62,7 @@ public enum Failure {
   }
 
   /** Rows come first, since their messages quote keys, which can hold any words. */
-  private static Failure notFound(String text) {
+  private static BatchFailure notFound(String text) {
     if (MISSING_ROW.matcher(text).find()) {
       return BLOCKED;
     }
@@ -75,7 +75,7 @@ public enum Failure {
     return MISSING_SCHEMA.matcher(text).find() ? SCHEMA_CHANGED : UNEXPLAINED;
   }
 
-  private static Failure failedPrecondition(String text) {
+  private static BatchFailure failedPrecondition(String text) {
     if (DEPENDENCY.matcher(text).find()) {
       return BLOCKED;
     }
@@ -85,7 +85,7 @@ public enum Failure {
     return LOST_TRANSACTION.matcher(text).find() ? TRANSIENT : ofRow(text);
   }
 
-  private static Failure ofRow(String text) {
+  private static BatchFailure ofRow(String text) {
     return BAD_ROW.matcher(text).find() ? REFUSED : UNEXPLAINED;
   }
 }

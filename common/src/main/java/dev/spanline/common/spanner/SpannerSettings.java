@@ -1,4 +1,4 @@
-package dev.spanline.common.config;
+package dev.spanline.common.spanner;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -6,6 +6,9 @@ import com.google.cloud.NoCredentials;
 import com.google.cloud.spanner.DatabaseId;
 import com.google.cloud.spanner.Options.RpcPriority;
 import com.google.cloud.spanner.SpannerOptions;
+import dev.spanline.common.config.GcpSettings;
+import dev.spanline.common.config.TextRules;
+import dev.spanline.common.config.Validation;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;

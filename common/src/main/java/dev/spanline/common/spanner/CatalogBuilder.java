@@ -1,15 +1,15 @@
-package dev.spanline.sink.catalog;
+package dev.spanline.common.spanner;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
-import dev.spanline.sink.catalog.InformationSchema.ColumnRow;
-import dev.spanline.sink.catalog.InformationSchema.ConstraintRow;
-import dev.spanline.sink.catalog.InformationSchema.IndexColumnRow;
-import dev.spanline.sink.catalog.InformationSchema.ReferenceRow;
-import dev.spanline.sink.catalog.InformationSchema.TableRow;
+import dev.spanline.common.spanner.InformationSchema.ColumnRow;
+import dev.spanline.common.spanner.InformationSchema.ConstraintRow;
+import dev.spanline.common.spanner.InformationSchema.IndexColumnRow;
+import dev.spanline.common.spanner.InformationSchema.ReferenceRow;
+import dev.spanline.common.spanner.InformationSchema.TableRow;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -98,8 +98,8 @@ final class CatalogBuilder {
                       .filter(part -> part.ordinal() > 0)
                       .map(part -> byName.find(part.column()))
                       .filter(Objects::nonNull)
-                      .filter(one -> one.type() != ScalarType.ENUM)
-                      .filter(one -> one.type() != ScalarType.PROTO)
+                      .filter(one -> one.type() != SpannerType.ENUM)
+                      .filter(one -> one.type() != SpannerType.PROTO)
                       .toList();
               if (compared.size() == parts.size()) {
                 indexes.add(new UniqueIndex(name, compared));
@@ -141,7 +141,7 @@ final class CatalogBuilder {
     }
   }
 
-  private static List<ScalarType> types(List<Column> columns) {
+  private static List<SpannerType> types(List<Column> columns) {
     return columns.stream().map(Column::type).toList();
   }
 }

@@ -1,4 +1,4 @@
-package dev.spanline.sink.catalog;
+package dev.spanline.common.spanner;
 
 import java.util.HashMap;
 import java.util.List;

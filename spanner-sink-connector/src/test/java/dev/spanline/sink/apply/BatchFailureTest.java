@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class FailureTest {
+class BatchFailureTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -57,20 +57,20 @@ class FailureTest {
           FATAL | NOT_FOUND | Database not found: projects/p/instances/i/databases/d
           FATAL | PERMISSION_DENIED | Caller is missing IAM permission spanner.databases.write
           """)
-  void sortsSpannersErrors(Failure expected, ErrorCode code, String message) {
-    assertThat(Failure.of(failure(code, message))).isEqualTo(expected);
+  void sortsSpannersErrors(BatchFailure expected, ErrorCode code, String message) {
+    assertThat(BatchFailure.of(failure(code, message))).isEqualTo(expected);
   }
 
   @Example
   void aTokenThatCannotBeFetchedForNowIsAskedForAgain() {
-    assertThat(afterRefresh(new SocketTimeoutException())).containsOnly(Failure.TRANSIENT);
-    assertThat(afterRefresh(answer(500))).containsOnly(Failure.TRANSIENT);
+    assertThat(afterRefresh(new SocketTimeoutException())).containsOnly(BatchFailure.TRANSIENT);
+    assertThat(afterRefresh(answer(500))).containsOnly(BatchFailure.TRANSIENT);
   }
 
   @Example
   void aRefusedTokenIsNot() {
-    assertThat(afterRefresh(answer(403))).containsOnly(Failure.FATAL);
-    assertThat(afterRefresh(null)).containsOnly(Failure.FATAL);
+    assertThat(afterRefresh(answer(403))).containsOnly(BatchFailure.FATAL);
+    assertThat(afterRefresh(null)).containsOnly(BatchFailure.FATAL);
   }
 
   @Example
@@ -100,11 +100,11 @@ class FailureTest {
   }
 
   /** The client wraps gRPC's status in one of two ways, depending on the call. */
-  private static Stream<Failure> afterRefresh(@Nullable IOException cause) {
+  private static Stream<BatchFailure> afterRefresh(@Nullable IOException cause) {
     Exception status = Status.UNAUTHENTICATED.withCause(cause).asRuntimeException();
     StatusCode code = GrpcStatusCode.of(Status.Code.UNAUTHENTICATED);
     return Stream.of(status, ApiExceptionFactory.createException(status, code, false))
         .map(SpannerExceptionFactory::asSpannerException)
-        .map(Failure::of);
+        .map(BatchFailure::of);
   }
 }
