@@ -1,6 +1,6 @@
 package dev.spanline.bigquery;
 
-import dev.spanline.bigquery.write.Pipeline;
+import dev.spanline.bigquery.write.BigQueryPipeline;
 import dev.spanline.common.Version;
 import dev.spanline.common.config.RegistryRetries;
 import java.util.Collection;
@@ -13,10 +13,10 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
 
-/** Translates Connect's calls for a {@link Pipeline}. */
+/** Translates Connect's calls for a {@link BigQueryPipeline}. */
 public final class BigQueryEvolvingSinkTask extends SinkTask {
   private final LongSupplier clock;
-  private @Nullable Pipeline pipeline;
+  private @Nullable BigQueryPipeline pipeline;
 
   public BigQueryEvolvingSinkTask() {
     this(System::nanoTime);
@@ -34,7 +34,7 @@ public final class BigQueryEvolvingSinkTask extends SinkTask {
   @Override
   public void start(Map<String, String> settings) {
     RegistryRetries.warn(settings);
-    pipeline = new Pipeline(settings, context, clock);
+    pipeline = new BigQueryPipeline(settings, context, clock);
   }
 
   @Override

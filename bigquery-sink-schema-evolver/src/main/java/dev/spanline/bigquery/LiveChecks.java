@@ -1,8 +1,7 @@
 package dev.spanline.bigquery;
 
+import dev.spanline.bigquery.api.ApiFailure;
 import dev.spanline.bigquery.api.BigQuery;
-import dev.spanline.bigquery.api.Failure;
-import dev.spanline.bigquery.api.RestApi;
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.config.SinkKeys;
 import dev.spanline.bigquery.config.TableRules;
@@ -101,12 +100,12 @@ final class LiveChecks {
       try {
         check.run();
         return;
-      } catch (Failure e) {
-        if (e.kind() == Failure.Kind.DENIED || RestApi.isForbidden(e)) {
+      } catch (ApiFailure e) {
+        if (e.kind() == ApiFailure.Kind.FORBIDDEN) {
           validation.reject(key, "The connector needs " + role + ". " + e.reason());
           return;
         }
-        if (e.kind() == Failure.Kind.REFUSED
+        if (e.kind() == ApiFailure.Kind.REFUSED
             || tries == TRIES
             || Thread.currentThread().isInterrupted()) {
           throw e;

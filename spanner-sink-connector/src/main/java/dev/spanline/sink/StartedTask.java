@@ -8,8 +8,8 @@ import dev.spanline.common.config.TaskConfigs;
 import dev.spanline.common.sink.DeadLetters;
 import dev.spanline.sink.catalog.CatalogCache;
 import dev.spanline.sink.event.ChangeDecoder;
-import dev.spanline.sink.flow.Pipeline;
 import dev.spanline.sink.flow.SinkMetrics;
+import dev.spanline.sink.flow.SpannerPipeline;
 import dev.spanline.sink.store.SpannerTarget;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -28,7 +28,7 @@ final class StartedTask implements AutoCloseable {
   private final Deque<Runnable> releases = new ArrayDeque<>();
   private final DeadLetters deadLetters;
   private final ChangeDecoder decoder;
-  private final Pipeline pipeline;
+  private final SpannerPipeline pipeline;
 
   StartedTask(SinkTaskContext context, Map<String, String> settings) {
     try {
@@ -45,9 +45,9 @@ final class StartedTask implements AutoCloseable {
           new CatalogCache(target, config.schemaRefresh(), CLOCK, metrics::countSchemaChange);
       decoder = new ChangeDecoder(config, catalog);
       pipeline =
-          new Pipeline(
+          new SpannerPipeline(
               context,
-              new Pipeline.Parts(
+              new SpannerPipeline.Parts(
                   decoder::decode,
                   catalog,
                   target,
@@ -67,7 +67,7 @@ final class StartedTask implements AutoCloseable {
     return deadLetters;
   }
 
-  Pipeline pipeline() {
+  SpannerPipeline pipeline() {
     return pipeline;
   }
 

@@ -7,7 +7,7 @@ import com.google.cloud.bigquery.storage.v1.ProtoRows;
 import com.google.cloud.bigquery.storage.v1.ProtoSchema;
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.Int64Value;
-import dev.spanline.bigquery.api.Failure.Kind;
+import dev.spanline.bigquery.api.ApiFailure.Kind;
 import io.grpc.stub.ClientCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.util.ArrayDeque;
@@ -29,7 +29,7 @@ public final class AppendConnection implements AutoCloseable {
    * @param failure null if the rows were written
    * @param certain whether a failure proves that nothing was written
    */
-  public record Answer(@Nullable Failure failure, boolean certain) {}
+  public record Answer(@Nullable ApiFailure failure, boolean certain) {}
 
   private final Deque<CompletableFuture<Answer>> unanswered = new ArrayDeque<>();
   private final String address;
@@ -38,7 +38,7 @@ public final class AppendConnection implements AutoCloseable {
   private final Runnable onEnd;
   private final ClientCallStreamObserver<AppendRowsRequest> requests;
   private boolean introduced;
-  private @Nullable Failure ending;
+  private @Nullable ApiFailure ending;
 
   AppendConnection(
       BigQueryWriteStub stub,
@@ -90,11 +90,11 @@ public final class AppendConnection implements AutoCloseable {
   /** Appends that have no answer yet get an uncertain one. */
   @Override
   public void close() {
-    end(new Failure(Kind.TRANSIENT, "An append got no answer in time."));
+    end(new ApiFailure(Kind.TRANSIENT, "An append got no answer in time."));
     requests.cancel("The writer is done.", null);
   }
 
-  private synchronized void end(Failure failure) {
+  private synchronized void end(ApiFailure failure) {
     if (ending == null) {
       ending = failure.at(address);
       onEnd.run();
@@ -116,7 +116,7 @@ public final class AppendConnection implements AutoCloseable {
     @Override
     public void onNext(AppendRowsResponse response) {
       if (response.hasError() || response.getRowErrorsCount() > 0) {
-        Failure failure = WriteFailures.of(response, descriptor).at(address);
+        ApiFailure failure = WriteFailures.of(response, descriptor).at(address);
         answer(new Answer(failure, failure.kind() != Kind.TRANSIENT));
       } else {
         answer(new Answer(null, true));
@@ -130,7 +130,7 @@ public final class AppendConnection implements AutoCloseable {
 
     @Override
     public void onCompleted() {
-      end(new Failure(Kind.TRANSIENT, "BigQuery closed the connection."));
+      end(new ApiFailure(Kind.TRANSIENT, "BigQuery closed the connection."));
     }
   }
 }

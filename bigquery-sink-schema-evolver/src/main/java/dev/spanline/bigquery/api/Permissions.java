@@ -6,13 +6,13 @@ import com.google.api.services.bigquery.model.TableList;
 import com.google.api.services.bigquery.model.TableReference;
 import com.google.api.services.bigquery.model.TableSchema;
 import com.google.api.services.bigquery.model.TestIamPermissionsRequest;
-import dev.spanline.bigquery.api.Failure.Kind;
+import dev.spanline.bigquery.api.ApiFailure.Kind;
 import dev.spanline.bigquery.schema.TableId;
 import java.util.List;
 
 /**
  * Finds out what the connector may do, and changes nothing. Each check blocks, and throws a
- * Failure.
+ * ApiFailure.
  */
 public final class Permissions {
   private static final String APPEND = "bigquery.tables.updateData";
@@ -27,8 +27,8 @@ public final class Permissions {
   /** Throws if the table exists and the sink lacks the permission to append to it. */
   public void checkAppend(TableId id) {
     if (deniesAppend(id) && rest.table(id).isPresent()) {
-      throw new Failure(
-          Kind.REFUSED,
+      throw new ApiFailure(
+          Kind.FORBIDDEN,
           "The connector lacks %s on %s. Grant it roles/bigquery.dataEditor on the dataset."
               .formatted(APPEND, id));
     }
@@ -42,9 +42,9 @@ public final class Permissions {
     TableList page;
     try {
       page = rest.execute(api -> api.tables().list(project, dataset).setMaxResults(SAMPLED_TABLES));
-    } catch (Failure e) {
+    } catch (ApiFailure e) {
       // The sink can do its work without the permission to list tables.
-      if (RestApi.isForbidden(e)) {
+      if (e.kind() == Kind.FORBIDDEN) {
         return;
       }
       throw e;
@@ -55,7 +55,7 @@ public final class Permissions {
         && tables.stream()
             .map(table -> new TableId(project, dataset, table.getTableReference().getTableId()))
             .allMatch(this::deniesAppend)) {
-      throw new Failure(Kind.DENIED, "It lacks " + APPEND + " on every table there.");
+      throw new ApiFailure(Kind.FORBIDDEN, "It lacks " + APPEND + " on every table there.");
     }
   }
 
@@ -75,8 +75,8 @@ public final class Permissions {
             .setSchema(new TableSchema().setFields(List.of(column, column)));
     try {
       rest.execute(api -> api.tables().insert(project, dataset, impossible));
-    } catch (Failure e) {
-      if (RestApi.isForbidden(e)) {
+    } catch (ApiFailure e) {
+      if (e.kind() == Kind.FORBIDDEN) {
         throw e;
       }
     }

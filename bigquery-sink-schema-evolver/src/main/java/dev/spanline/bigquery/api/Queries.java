@@ -41,7 +41,7 @@ public final class Queries {
   }
 
   /**
-   * Blocks, and throws a Failure.
+   * Blocks, and throws an ApiFailure.
    *
    * @param parameters strings and whole numbers, by name
    * @param rows takes each row's cells as text, in which NULL is empty
@@ -66,8 +66,8 @@ public final class Queries {
     String token = first.getPageToken();
     while (!complete || token != null) {
       if (System.nanoTime() - deadline > 0 || Thread.currentThread().isInterrupted()) {
-        throw new Failure(
-            Failure.Kind.TRANSIENT,
+        throw new ApiFailure(
+            ApiFailure.Kind.TRANSIENT,
             "The job " + first.getJobReference().getJobId() + " did not end in time.");
       }
       GetQueryResultsResponse page = page(first.getJobReference(), token);

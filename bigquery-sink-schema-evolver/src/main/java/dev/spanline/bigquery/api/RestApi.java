@@ -13,7 +13,7 @@ import com.google.auth.Credentials;
 import com.google.auth.http.HttpCredentialsAdapter;
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
-import dev.spanline.bigquery.api.Failure.Kind;
+import dev.spanline.bigquery.api.ApiFailure.Kind;
 import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.common.TokenFailures;
 import java.io.IOException;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * BigQuery's REST API, through the generated client: only that one can send If-Match, and keeps the
- * attributes of a column that it does not know. Every method blocks, and throws a Failure.
+ * attributes of a column that it does not know. Every method blocks, and throws an ApiFailure.
  */
 public final class RestApi {
   private static final long MAX_LISTED_DATASETS = 50;
@@ -75,7 +75,7 @@ public final class RestApi {
     return find(api -> api.tables().insert(id.project(), id.dataset(), table))
         .orElseThrow(
             () ->
-                new Failure(
+                new ApiFailure(
                     Kind.FATAL,
                     "The dataset %s.%s does not exist. Create it, then restart the task."
                         .formatted(id.project(), id.dataset())));
@@ -113,7 +113,7 @@ public final class RestApi {
       throw failure(e).at(address());
     } catch (IOException e) {
       Throwable root = Throwables.getRootCause(e);
-      throw new Failure(
+      throw new ApiFailure(
               TokenFailures.isRefusal(e) ? Kind.REFUSED : Kind.TRANSIENT,
               root.equals(e) ? e.toString() : e + ": " + root)
           .at(address());
@@ -123,7 +123,7 @@ public final class RestApi {
   <T> Optional<T> find(Call<T> call) {
     try {
       return Optional.of(execute(call));
-    } catch (Failure e) {
+    } catch (ApiFailure e) {
       if (e.kind() == Kind.NOT_FOUND) {
         return Optional.empty();
       }
@@ -140,7 +140,7 @@ public final class RestApi {
     }
   }
 
-  private static Failure failure(GoogleJsonResponseException e) {
+  private static ApiFailure failure(GoogleJsonResponseException e) {
     GoogleJsonError error = e.getDetails();
     String message = error == null ? e.getStatusMessage() : error.getMessage();
     boolean passing =
@@ -150,22 +150,14 @@ public final class RestApi {
                 .anyMatch(info -> PASSING_REASONS.contains(String.valueOf(info.getReason())));
     int status = e.getStatusCode();
     boolean cutShort = status < 400 || (error == null && Strings.isNullOrEmpty(e.getContent()));
+    Kind refusal = status == 403 ? Kind.FORBIDDEN : Kind.REFUSED;
     // 409 and 412 mean that another writer came first; the next try reads what it did.
     Kind kind =
         switch (status) {
           case 404 -> Kind.NOT_FOUND;
           case 408, 409, 412, 429 -> Kind.TRANSIENT;
-          default -> passing || cutShort || status >= 500 ? Kind.TRANSIENT : Kind.REFUSED;
+          default -> passing || cutShort || status >= 500 ? Kind.TRANSIENT : refusal;
         };
-    return new Failure(kind, prefix(status) + message);
-  }
-
-  /** Whether a call failed for want of a permission, not for what it asked or for a quota. */
-  public static boolean isForbidden(Failure failure) {
-    return failure.kind() == Kind.REFUSED && failure.reason().startsWith(prefix(403));
-  }
-
-  private static String prefix(int status) {
-    return "HTTP " + status + ": ";
+    return new ApiFailure(kind, "HTTP " + status + ": " + message);
   }
 }

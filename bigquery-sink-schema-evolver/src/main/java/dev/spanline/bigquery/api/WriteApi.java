@@ -33,7 +33,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The Storage Write API. Every method but {@link #connect} blocks, and throws a Failure. */
+/** The Storage Write API. Every method but {@link #connect} blocks, and throws an ApiFailure. */
 public final class WriteApi implements AutoCloseable {
   /** Google's servers queue the calls on a channel beyond the hundredth. */
   private static final int CONNECTIONS_PER_CHANNEL = 64;
@@ -123,7 +123,7 @@ public final class WriteApi implements AutoCloseable {
 
   private synchronized Link freeLink() {
     if (closed) {
-      throw new Failure(Failure.Kind.TRANSIENT, "The task is stopping.");
+      throw new ApiFailure(ApiFailure.Kind.TRANSIENT, "The task is stopping.");
     }
     for (Link link : links) {
       if (link.connections().get() < CONNECTIONS_PER_CHANNEL) {

@@ -8,7 +8,7 @@ import com.google.protobuf.Any;
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.rpc.Status;
-import dev.spanline.bigquery.api.Failure.Kind;
+import dev.spanline.bigquery.api.ApiFailure.Kind;
 import dev.spanline.common.TokenFailures;
 import io.grpc.Status.Code;
 import io.grpc.protobuf.StatusProto;
@@ -30,30 +30,31 @@ final class WriteFailures {
 
   private WriteFailures() {}
 
-  static Failure of(Throwable error) {
+  static ApiFailure of(Throwable error) {
     io.grpc.Status status = io.grpc.Status.fromThrowable(error);
     if (status.getCode() == Code.UNAUTHENTICATED && TokenFailures.isOutage(status.getCause())) {
-      return new Failure(Kind.TRANSIENT, "No access token could be fetched: " + status.getCause());
+      return new ApiFailure(
+          Kind.TRANSIENT, "No access token could be fetched: " + status.getCause());
     }
-    Failure failure =
+    ApiFailure failure =
         of(StatusProto.fromStatusAndTrailers(status, io.grpc.Status.trailersFromThrowable(error)));
     Throwable cause = status.getCause();
     return cause == null
         ? failure
-        : new Failure(failure.kind(), failure.reason() + ": " + Throwables.getRootCause(cause));
+        : new ApiFailure(failure.kind(), failure.reason() + ": " + Throwables.getRootCause(cause));
   }
 
   /** BigQuery may refuse a whole append in words that quote one of its rows. */
-  static Failure withoutValues(Failure ofAppend, DescriptorProto descriptor) {
+  static ApiFailure withoutValues(ApiFailure ofAppend, DescriptorProto descriptor) {
     return ofAppend.kind() == Kind.INVALID
             && RowErrors.mayQuoteValues(ofAppend.reason(), descriptor)
-        ? new Failure(
+        ? new ApiFailure(
             Kind.INVALID,
             "INVALID_ARGUMENT: " + RowErrors.retell(ofAppend.reason(), descriptor).words())
         : ofAppend;
   }
 
-  static Failure of(AppendRowsResponse response, DescriptorProto descriptor) {
+  static ApiFailure of(AppendRowsResponse response, DescriptorProto descriptor) {
     if (response.getRowErrorsCount() == 0) {
       return withoutValues(of(response.getError()), descriptor);
     }
@@ -64,7 +65,7 @@ final class WriteFailures {
       (retold.ownFault() ? ownFaults : others).put((int) error.getIndex(), retold.words());
     }
     if (!ownFaults.isEmpty()) {
-      return new Failure(Kind.BAD_ROWS, "BigQuery rejected some rows.", ownFaults);
+      return new ApiFailure(Kind.BAD_ROWS, "BigQuery rejected some rows.", ownFaults);
     }
     // Words that several rows share, and that speak of no value, are about the table.
     String first = response.getRowErrors(0).getMessage();
@@ -73,10 +74,10 @@ final class WriteFailures {
             && response.getRowErrorsList().stream().allMatch(e -> e.getMessage().equals(first))
             && !RowErrors.mayQuoteValues(first, descriptor);
     String why = quotable ? first : RowErrors.retell(first, descriptor).words();
-    return new Failure(Kind.INVALID, "BigQuery rejected rows: " + why, others);
+    return new ApiFailure(Kind.INVALID, "BigQuery rejected rows: " + why, others);
   }
 
-  private static Failure of(Status status) {
+  private static ApiFailure of(Status status) {
     Code code = io.grpc.Status.fromCodeValue(status.getCode()).getCode();
     Kind kind =
         switch (storageError(status).getCode()) {
@@ -87,7 +88,7 @@ final class WriteFailures {
           case KMS_PERMISSION_DENIED -> Kind.REFUSED;
           default -> kind(code, status.getMessage());
         };
-    return new Failure(kind, code + ": " + status.getMessage());
+    return new ApiFailure(kind, code + ": " + status.getMessage());
   }
 
   private static Kind kind(Code code, String message) {

@@ -4,9 +4,9 @@ import static dev.spanline.bigquery.api.AppendConnection.NO_OFFSET;
 
 import com.google.cloud.bigquery.storage.v1.ProtoRows;
 import com.google.protobuf.ByteString;
+import dev.spanline.bigquery.api.ApiFailure;
 import dev.spanline.bigquery.api.AppendConnection;
 import dev.spanline.bigquery.api.AppendConnection.Answer;
-import dev.spanline.bigquery.api.Failure;
 import dev.spanline.bigquery.row.RowBuffer;
 import dev.spanline.bigquery.schema.Binding;
 import dev.spanline.bigquery.schema.FieldCatalog;
@@ -27,7 +27,7 @@ final class Appender implements AutoCloseable {
   private static final long IDLE_NANOS = Duration.ofMinutes(1).toNanos();
 
   /** Batches that were not written, in the order they were sent, and why the first was not. */
-  record Setback(Failure failure, List<Batch> batches) {}
+  record FailedAppends(ApiFailure failure, List<Batch> batches) {}
 
   private record Sent(Batch batch, CompletableFuture<Answer> answer) {}
 
@@ -35,7 +35,7 @@ final class Appender implements AutoCloseable {
   private final Services services;
   private final boolean usesOffsets;
   private @Nullable AppendConnection connection;
-  private @Nullable Setback setback;
+  private @Nullable FailedAppends failed;
   private String stream = "";
   private long acknowledgedRows;
   private long rowsInFlight;
@@ -52,7 +52,7 @@ final class Appender implements AutoCloseable {
 
   /** Whether the connection can take more. Once an append has failed, the rest must drain. */
   boolean isHealthy() {
-    return setback == null && (inFlight.isEmpty() || (connection != null && connection.isOpen()));
+    return failed == null && (inFlight.isEmpty() || (connection != null && connection.isOpen()));
   }
 
   /** The stream and descriptor may differ from the last only when nothing is in flight. */
@@ -75,8 +75,8 @@ final class Appender implements AutoCloseable {
     rowsInFlight += batch.rows().size();
   }
 
-  /** Passes on the batches that were written. Returns a setback once nothing is in flight. */
-  @Nullable Setback collect(Consumer<Batch> written) {
+  /** Passes on the batches that were written. Returns a failed once nothing is in flight. */
+  @Nullable FailedAppends collect(Consumer<Batch> written) {
     long quiet = System.nanoTime() - lastActivity;
     Sent oldest = inFlight.peek();
     if (oldest == null
@@ -90,34 +90,34 @@ final class Appender implements AutoCloseable {
       lastActivity = System.nanoTime();
       settle(sent.batch(), sent.answer().join(), written);
     }
-    Setback complete = inFlight.isEmpty() ? setback : null;
+    FailedAppends complete = inFlight.isEmpty() ? failed : null;
     if (complete != null) {
-      setback = null;
+      failed = null;
     }
     return complete;
   }
 
   private void settle(Batch batch, Answer answer, Consumer<Batch> written) {
-    Failure failure = answer.failure();
+    ApiFailure failure = answer.failure();
     // Only this appender writes to its stream, so what is at that offset is this very batch.
     boolean landed =
-        failure == null || (failure.kind() == Failure.Kind.OFFSET_TAKEN && batch.doubtful());
+        failure == null || (failure.kind() == ApiFailure.Kind.OFFSET_TAKEN && batch.maybeWritten());
     // Offsets are acknowledged in order, so a success behind a failure is confirmed by resending.
-    if (landed && (setback == null || !usesOffsets)) {
+    if (landed && (failed == null || !usesOffsets)) {
       acknowledgedRows += batch.rows().size();
       written.accept(batch);
       return;
     }
-    if (setback == null && failure != null) {
-      setback = new Setback(failure, new ArrayList<>());
+    if (failed == null && failure != null) {
+      failed = new FailedAppends(failure, new ArrayList<>());
     }
-    boolean doubtful = batch.doubtful() || landed || !answer.certain();
-    Objects.requireNonNull(setback).batches().add(new Batch(batch.rows(), doubtful));
+    boolean maybeWritten = batch.maybeWritten() || landed || !answer.certain();
+    Objects.requireNonNull(failed).batches().add(new Batch(batch.rows(), maybeWritten));
   }
 
   Stream<HeldRow> rows() {
-    Stream<Batch> failed = setback == null ? Stream.empty() : setback.batches().stream();
-    return Stream.concat(failed, inFlight.stream().map(Sent::batch))
+    Stream<Batch> unwritten = failed == null ? Stream.empty() : failed.batches().stream();
+    return Stream.concat(unwritten, inFlight.stream().map(Sent::batch))
         .flatMap(batch -> batch.rows().stream());
   }
 

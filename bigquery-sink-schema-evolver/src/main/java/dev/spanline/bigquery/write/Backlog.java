@@ -54,13 +54,13 @@ final class Backlog {
     }
   }
 
-  /** Puts batches behind the other failed ones. None of these may be doubtful. */
+  /** Puts batches behind the other failed ones. None of these may have been written. */
   void putLast(List<Batch> batches) {
     failed.addAll(batches);
   }
 
-  boolean hasDoubtful() {
-    return failed.stream().anyMatch(Batch::doubtful);
+  boolean hasMaybeWritten() {
+    return failed.stream().anyMatch(Batch::maybeWritten);
   }
 
   long failedRows() {
@@ -84,7 +84,7 @@ final class Backlog {
    * @return whether that moved the stream offsets of a batch that may have been applied
    */
   boolean remove(Predicate<HeldRow> unwanted, Consumer<HeldRow> removed) {
-    boolean doubtful = hasDoubtful();
+    boolean maybeWritten = hasMaybeWritten();
     boolean shifted = false;
     for (int remaining = failed.size(); remaining > 0; remaining--) {
       Batch batch = failed.remove();
@@ -92,12 +92,12 @@ final class Backlog {
       List<HeldRow> kept = batch.rows().stream().filter(unwanted.negate()).toList();
       shifted |= kept.size() < batch.rows().size();
       if (!kept.isEmpty()) {
-        failed.add(new Batch(kept, batch.doubtful()));
+        failed.add(new Batch(kept, batch.maybeWritten()));
       }
     }
     loose.stream().filter(unwanted).forEach(removed);
     loose.removeIf(unwanted);
-    return shifted && doubtful;
+    return shifted && maybeWritten;
   }
 
   /** The shape of what is to be sent next. It must not be empty. */

@@ -6,9 +6,9 @@ import java.util.List;
 /**
  * The rows of one append.
  *
- * @param doubtful whether it was sent before and may have been applied, or may yet be
+ * @param maybeWritten whether it was sent before and may have been applied, or may yet be
  */
-record Batch(List<HeldRow> rows, boolean doubtful) {
+record Batch(List<HeldRow> rows, boolean maybeWritten) {
   Shape shape() {
     return rows.stream().map(row -> row.encoded().shape()).reduce(Shape::or).orElseThrow();
   }

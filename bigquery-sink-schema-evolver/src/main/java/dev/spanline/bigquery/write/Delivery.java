@@ -6,16 +6,16 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Says which stream a lane appends to, and which rows it may append. One thread at a time. */
 interface Delivery {
-  enum Verdict {
+  enum Admission {
     WRITE,
     ALREADY_WRITTEN,
     UNPREPARED
   }
 
   /** Rows must come in the lane's order. Unless it is unprepared, the row counts as taken. */
-  Verdict admit(HeldRow row);
+  Admission admit(HeldRow row);
 
-  /** Blocks to get ready for the row, and throws a Failure. No append may be outstanding. */
+  /** Blocks to get ready for the row, and throws an ApiFailure. No append may be outstanding. */
   void prepare(HeldRecord next, Set<TopicPartition> assignment, long tableCreated);
 
   String stream();
@@ -29,8 +29,8 @@ interface Delivery {
   /** A table's default stream, which takes every row and never ends. */
   record AtLeastOnce(String stream) implements Delivery {
     @Override
-    public Verdict admit(HeldRow row) {
-      return Verdict.WRITE;
+    public Admission admit(HeldRow row) {
+      return Admission.WRITE;
     }
 
     @Override

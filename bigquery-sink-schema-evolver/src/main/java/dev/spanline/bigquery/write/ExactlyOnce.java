@@ -32,9 +32,9 @@ final class ExactlyOnce implements Delivery {
   }
 
   @Override
-  public Verdict admit(HeldRow row) {
+  public Admission admit(HeldRow row) {
     WrittenRecords written = claimed.get(row.source().partition());
-    return written == null ? Verdict.UNPREPARED : written.admit(row);
+    return written == null ? Admission.UNPREPARED : written.admit(row);
   }
 
   @Override

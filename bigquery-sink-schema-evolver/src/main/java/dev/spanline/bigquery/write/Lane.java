@@ -1,13 +1,13 @@
 package dev.spanline.bigquery.write;
 
-import dev.spanline.bigquery.api.Failure;
-import dev.spanline.bigquery.api.Failure.Kind;
+import dev.spanline.bigquery.api.ApiFailure;
+import dev.spanline.bigquery.api.ApiFailure.Kind;
 import dev.spanline.bigquery.row.Destination;
 import dev.spanline.bigquery.schema.Binding;
 import dev.spanline.bigquery.schema.Shape;
 import dev.spanline.bigquery.schema.TableId;
-import dev.spanline.bigquery.write.Appender.Setback;
-import dev.spanline.bigquery.write.Delivery.Verdict;
+import dev.spanline.bigquery.write.Appender.FailedAppends;
+import dev.spanline.bigquery.write.Delivery.Admission;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.common.sink.HeldRecord;
 import java.util.ArrayList;
@@ -47,12 +47,12 @@ final class Lane implements AutoCloseable {
   private final Services services;
   private final Delivery delivery;
   private final Appender appender;
-  private final Stall stall;
-  private final KnownTable known;
-  private final Step step;
+  private final TableRetries stall;
+  private final CachedTable known;
+  private final BackgroundCall step;
 
   /** Present while a search for bad rows goes on, with one descriptor and one append at a time. */
-  private @Nullable Suspects suspects;
+  private @Nullable BadRowSearch suspects;
 
   private boolean holdsRevoked;
   private long weight;
@@ -63,9 +63,9 @@ final class Lane implements AutoCloseable {
     this.services = services;
     this.delivery = delivery;
     this.appender = new Appender(services, delivery.usesOffsets());
-    this.stall = new Stall(table, services.retryTimeout(), services.clock());
-    this.known = new KnownTable(destination);
-    this.step = new Step(services.background(), this::retryLater);
+    this.stall = new TableRetries(table, services.retryTimeout(), services.clock());
+    this.known = new CachedTable(destination);
+    this.step = new BackgroundCall(services.background(), this::retryLater);
   }
 
   void add(HeldRow row, long now) {
@@ -78,10 +78,10 @@ final class Lane implements AutoCloseable {
   /** Throws if the table cannot be written. */
   void advance() {
     step.handleIfDone();
-    Setback setback = appender.collect(this::written);
-    if (setback != null) {
-      backlog.putBack(setback.batches());
-      recover(setback.failure(), setback.batches().get(0));
+    FailedAppends failed = appender.collect(this::written);
+    if (failed != null) {
+      backlog.putBack(failed.batches());
+      recover(failed.failure(), failed.batches().get(0));
     }
     if (holdsRevoked && !isWorking()) {
       holdsRevoked = false;
@@ -169,12 +169,12 @@ final class Lane implements AutoCloseable {
         break;
       }
       covered = shape;
-      Verdict verdict = delivery.admit(row);
-      if (verdict == Verdict.UNPREPARED) {
+      Admission verdict = delivery.admit(row);
+      if (verdict == Admission.UNPREPARED) {
         break;
       }
       backlog.takeLoose();
-      if (verdict == Verdict.ALREADY_WRITTEN) {
+      if (verdict == Admission.ALREADY_WRITTEN) {
         weight -= row.weight();
         services.rowsSkipped().increment();
         stall.progress();
@@ -209,7 +209,7 @@ final class Lane implements AutoCloseable {
     stall.end();
   }
 
-  private void recover(Failure failure, Batch batch) {
+  private void recover(ApiFailure failure, Batch batch) {
     List<HeldRow> rows = batch.rows();
     if (failure.kind() == Kind.TOO_LARGE && rows.get(0).size() > BATCH_BYTES) {
       rejectRows(batch, Map.of(0, "it is larger than one request may be"));
@@ -230,13 +230,13 @@ final class Lane implements AutoCloseable {
   }
 
   /** Sends a refused batch again in parts, to learn whether a row or the table is at fault. */
-  private void search(Failure failure, Batch batch) {
-    if (delivery.usesOffsets() && backlog.hasDoubtful()) {
+  private void search(ApiFailure failure, Batch batch) {
+    if (delivery.usesOffsets() && backlog.hasMaybeWritten()) {
       // Parts would take other offsets than the whole, which may yet land.
       restartDelivery();
       return;
     }
-    Suspects search = suspects == null ? startSearch() : suspects;
+    BadRowSearch search = suspects == null ? startSearch() : suspects;
     Map<Integer, String> guilty = search.refused(batch.rows(), failure);
     if (!guilty.isEmpty()) {
       rejectRows(batch, guilty);
@@ -246,24 +246,25 @@ final class Lane implements AutoCloseable {
       backlog.putLast(List.of(backlog.takeFailed()));
     } else {
       List<HeldRow> rows = backlog.takeFailed().rows();
-      List<Batch> parts = Suspects.split(rows, ThreadLocalRandom.current().nextInt(rows.size()));
+      List<Batch> parts =
+          BadRowSearch.split(rows, ThreadLocalRandom.current().nextInt(rows.size()));
       backlog.putBack(parts.subList(0, 1));
       backlog.putLast(parts.subList(1, parts.size()));
     }
   }
 
   /** Rows that have come since the refusal join the search, as they may show that appends work. */
-  private Suspects startSearch() {
+  private BadRowSearch startSearch() {
     known.widen(backlog);
     Batch later = cut(known.binding());
     if (!later.rows().isEmpty()) {
       backlog.putLast(List.of(later));
     }
-    suspects = new Suspects();
+    suspects = new BadRowSearch();
     return suspects;
   }
 
-  private void giveUpSearch(Failure failure) {
+  private void giveUpSearch(ApiFailure failure) {
     // The first time round, the fault may still be the stream's.
     if (stall.refusals() <= 1 || backlog.failedRows() + backlog.looseRows() >= TELLING_ROWS) {
       restartDelivery();
@@ -273,8 +274,8 @@ final class Lane implements AutoCloseable {
       String reason =
           "The row of offset %d of %s is refused, and only further rows can show whether it or the table is at fault. %s"
               .formatted(first.offset(), first.partition(), failure.reason());
-      retryLater(new Failure(Kind.TRANSIENT, reason));
-      known.doubt();
+      retryLater(new ApiFailure(Kind.TRANSIENT, reason));
+      known.invalidate();
     }
   }
 
@@ -304,7 +305,7 @@ final class Lane implements AutoCloseable {
     services.rejections().add(row.source(), new BadRecordException(cause, remedy));
   }
 
-  private void retryLater(Failure failure) {
+  private void retryLater(ApiFailure failure) {
     stall.note(failure);
     services.retries().increment();
     appender.close();
@@ -314,7 +315,7 @@ final class Lane implements AutoCloseable {
       default -> {}
     }
     if (failure.kind() != Kind.TRANSIENT) {
-      known.doubt();
+      known.invalidate();
     }
   }
 
@@ -353,7 +354,7 @@ final class Lane implements AutoCloseable {
     return lastFed;
   }
 
-  Stall stall() {
+  TableRetries stall() {
     return stall;
   }
 

@@ -7,11 +7,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.cloud.bigquery.storage.v1.ProtoRows;
 import com.google.protobuf.ByteString;
+import dev.spanline.bigquery.api.ApiFailure;
+import dev.spanline.bigquery.api.ApiFailure.Kind;
 import dev.spanline.bigquery.api.AppendConnection;
 import dev.spanline.bigquery.api.AppendConnection.Answer;
 import dev.spanline.bigquery.api.BigQuery;
-import dev.spanline.bigquery.api.Failure;
-import dev.spanline.bigquery.api.Failure.Kind;
 import dev.spanline.bigquery.row.RowBuffer;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.Descriptors;
@@ -98,7 +98,7 @@ final class StreamRegistry {
   private void finalizeStream(String stream, long tableCreated) {
     try {
       bigQuery.write().finalizeStream(stream);
-    } catch (Failure e) {
+    } catch (ApiFailure e) {
       boolean settled = System.currentTimeMillis() - tableCreated > CREATION_LAG.toMillis();
       if (e.kind() != Kind.STREAM_ENDED && !(e.kind() == Kind.NOT_FOUND && settled)) {
         throw e;
@@ -118,8 +118,9 @@ final class StreamRegistry {
   }
 
   private void append(Collection<ByteString> rows) {
-    Answer silence = new Answer(new Failure(Kind.TRANSIENT, registry + " did not answer."), false);
-    Failure failure;
+    Answer silence =
+        new Answer(new ApiFailure(Kind.TRANSIENT, registry + " did not answer."), false);
+    ApiFailure failure;
     try (AppendConnection connection =
         bigQuery.write().connect(registry.defaultStream(), Descriptors.of(COLUMNS))) {
       failure =

@@ -3,9 +3,9 @@ package dev.spanline.bigquery.write;
 import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
 import com.google.api.services.bigquery.model.TableSchema;
+import dev.spanline.bigquery.api.ApiFailure;
+import dev.spanline.bigquery.api.ApiFailure.Kind;
 import dev.spanline.bigquery.api.BigQuery;
-import dev.spanline.bigquery.api.Failure;
-import dev.spanline.bigquery.api.Failure.Kind;
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.config.SinkKeys;
 import dev.spanline.bigquery.schema.Binding;
@@ -59,7 +59,7 @@ final class TableKeeper {
         metrics.counter("schema-changes-total", "Columns that this task added or relaxed.");
   }
 
-  /** Blocks, and throws a Failure. */
+  /** Blocks, and throws an ApiFailure. */
   Binding prepare(Need need) {
     Set<String> refusals = new HashSet<>();
     while (true) {
@@ -68,7 +68,7 @@ final class TableKeeper {
             need,
             name ->
                 refusals.stream().anyMatch(r -> r.contains("`" + name + "`" + RECENTLY_DELETED)));
-      } catch (Failure e) {
+      } catch (ApiFailure e) {
         if (!e.reason().contains(RECENTLY_DELETED) || !refusals.add(e.reason())) {
           throw e;
         }
@@ -86,7 +86,7 @@ final class TableKeeper {
             Binding.withWriteTime(need.columns(), fields), fields, adopted, withheld);
     String objection = spec.objection(table, next).orElse(null);
     if (objection != null) {
-      throw new Failure(Kind.FATAL, objection);
+      throw new ApiFailure(Kind.FATAL, objection);
     }
     SchemaPlan all =
         SchemaPlanner.plan(
@@ -103,8 +103,8 @@ final class TableKeeper {
   }
 
   /**
-   * Returns the table if it is as the binding has it, for appends too, and else throws a Failure.
-   * Until that is certain, rejected rows may not be at fault.
+   * Returns the table if it is as the binding has it, for appends too, and else throws an
+   * ApiFailure. Until that is certain, rejected rows may not be at fault.
    */
   Table confirm(TableId id, Binding binding) {
     Table table =
@@ -112,9 +112,9 @@ final class TableKeeper {
             .rest()
             .table(id)
             .filter(binding::isCurrentFor)
-            .orElseThrow(() -> new Failure(Kind.STALE_SCHEMA, "Someone else has changed it."));
+            .orElseThrow(() -> new ApiFailure(Kind.STALE_SCHEMA, "Someone else has changed it."));
     if (binding.isLaxerThan(bigQuery.write().schema(id))) {
-      throw new Failure(Kind.STALE_SCHEMA, "Appends still see a column as REQUIRED.");
+      throw new ApiFailure(Kind.STALE_SCHEMA, "Appends still see a column as REQUIRED.");
     }
     return table;
   }
@@ -157,8 +157,8 @@ final class TableKeeper {
     LOG.info("Set max_staleness of the table {} to {} minutes.", spec.id(), minutes);
   }
 
-  private static Failure byHand(String problem, String key, String ddl) {
-    return new Failure(
+  private static ApiFailure byHand(String problem, String key, String ddl) {
+    return new ApiFailure(
         Kind.FATAL,
         "%s, and %s is false. Run this, then restart the task: %s".formatted(problem, key, ddl));
   }

@@ -2,7 +2,7 @@ package dev.spanline.bigquery.write;
 
 import dev.spanline.bigquery.api.Queries;
 import dev.spanline.bigquery.schema.TableId;
-import dev.spanline.bigquery.write.Delivery.Verdict;
+import dev.spanline.bigquery.write.Delivery.Admission;
 import dev.spanline.common.sink.HeldRecord;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -66,13 +66,13 @@ final class WrittenRecords {
     return record.offset() <= lastAdmitted;
   }
 
-  Verdict admit(HeldRow row) {
+  Admission admit(HeldRow row) {
     long offset = row.source().offset();
     Long timestamp = row.source().record().timestamp();
     boolean certainlyNew =
         offset > highestOffset || (timestamp != null && timestamp > latestTimestamp);
     if (isRewoundBy(row.source()) || (!certainlyNew && offset > lookedUpTo)) {
-      return Verdict.UNPREPARED;
+      return Admission.UNPREPARED;
     }
     lastAdmitted = offset;
     boolean found =
@@ -80,7 +80,7 @@ final class WrittenRecords {
     if (offset >= lookedUpTo) {
       fingerprints = NONE;
     }
-    return found ? Verdict.ALREADY_WRITTEN : Verdict.WRITE;
+    return found ? Admission.ALREADY_WRITTEN : Admission.WRITE;
   }
 
   /** Blocks to fetch the fingerprints of the rows from this offset on, as many as is sensible. */

@@ -34,8 +34,8 @@ class QueriesTest {
     try (CannedRest rest = new CannedRest(200, RUNNING)) {
       assertThatThrownBy(() -> run(rest, Duration.ofMillis(100)))
           .isInstanceOfSatisfying(
-              Failure.class,
-              failure -> assertThat(failure.kind()).isEqualTo(Failure.Kind.TRANSIENT))
+              ApiFailure.class,
+              failure -> assertThat(failure.kind()).isEqualTo(ApiFailure.Kind.TRANSIENT))
           .hasMessageContaining("j1");
     }
   }

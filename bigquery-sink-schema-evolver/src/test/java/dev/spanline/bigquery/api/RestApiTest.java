@@ -8,7 +8,7 @@ import com.google.api.client.http.HttpHeaders;
 import com.google.api.client.http.HttpResponseException;
 import com.google.auth.oauth2.AccessToken;
 import com.google.auth.oauth2.OAuth2Credentials;
-import dev.spanline.bigquery.api.Failure.Kind;
+import dev.spanline.bigquery.api.ApiFailure.Kind;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -38,7 +38,7 @@ class RestApiTest {
         RestApi api =
             new RestApi("http://127.0.0.1:" + server.getLocalPort(), null, Duration.ofMinutes(1));
 
-        assertThatExceptionOfType(Failure.class)
+        assertThatExceptionOfType(ApiFailure.class)
             .as(sent)
             .isThrownBy(() -> api.datasets("p"))
             .satisfies(failure -> assertThat(failure.kind()).as(sent).isEqualTo(Kind.TRANSIENT));
@@ -76,7 +76,7 @@ class RestApiTest {
     try (CannedRest server = new CannedRest(200, "{}")) {
       RestApi api = new RestApi("http://" + server.address(), impersonated, Duration.ofMinutes(1));
 
-      assertThatExceptionOfType(Failure.class)
+      assertThatExceptionOfType(ApiFailure.class)
           .isThrownBy(() -> api.datasets("p"))
           .satisfies(
               failure -> {

@@ -8,7 +8,7 @@ import com.google.protobuf.Any;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.rpc.Status;
-import dev.spanline.bigquery.api.Failure.Kind;
+import dev.spanline.bigquery.api.ApiFailure.Kind;
 import io.grpc.protobuf.StatusProto;
 import java.net.SocketTimeoutException;
 import net.jqwik.api.Example;
@@ -31,7 +31,7 @@ class WriteFailuresTest {
             .build();
     Status status = Status.newBuilder().setCode(code).setMessage(text).addDetails(detail).build();
 
-    Failure inResponse =
+    ApiFailure inResponse =
         WriteFailures.of(AppendRowsResponse.newBuilder().setError(status).build(), ROW);
 
     assertThat(inResponse.kind())
@@ -71,7 +71,7 @@ class WriteFailuresTest {
             .addRowErrors(RowError.newBuilder().setIndex(index).setMessage(text + "secret"))
             .build();
 
-    Failure failure = WriteFailures.of(response, ROW);
+    ApiFailure failure = WriteFailures.of(response, ROW);
 
     assertThat(failure.rowProblems()).containsOnlyKeys(index);
     assertThat(failure.reason() + failure.rowProblems()).doesNotContain("secret");

@@ -99,13 +99,13 @@ abstract sealed class Protocol {
         shadow.commit(List.of(), plan.shadows());
       } catch (SpannerException e) {
         if (dataCommitted || BatchFailure.of(e) == BatchFailure.TRANSIENT) {
-          plan.verdicts().forEach(TwoTransactions::doubtIfWritten);
+          plan.verdicts().forEach(TwoTransactions::markIfWritten);
         }
         throw e;
       }
     }
 
-    private static void doubtIfWritten(Submission submission, Verdict verdict) {
+    private static void markIfWritten(Submission submission, Verdict verdict) {
       if (verdict instanceof Verdict.Done) {
         submission.markInDoubt();
       }

@@ -9,7 +9,7 @@ public final class Submission {
   private final RowChange change;
   private final RowKey key;
   private @Nullable Verdict verdict;
-  private boolean inDoubt;
+  private boolean maybeHalfWritten;
 
   public Submission(RowChange change) {
     this.change = change;
@@ -34,11 +34,11 @@ public final class Submission {
   }
 
   /** Whether its data row may have been written while its shadow row was not. */
-  public boolean inDoubt() {
-    return inDoubt;
+  public boolean maybeHalfWritten() {
+    return maybeHalfWritten;
   }
 
   public void markInDoubt() {
-    inDoubt = true;
+    maybeHalfWritten = true;
   }
 }

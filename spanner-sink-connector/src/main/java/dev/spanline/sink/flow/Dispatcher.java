@@ -32,23 +32,23 @@ final class Dispatcher {
   private final CatalogCache catalog;
   private final InstantSource clock;
   private final Ledger ledger;
-  private final Patience patience;
+  private final WaitTimeout waitTimeout;
   private final Parking parking;
   private final Outcomes outcomes;
   private final Retries retries;
-  private @Nullable Flight flight;
+  private @Nullable BatchInFlight inFlight;
   private Instant resumeAt = Instant.MIN;
 
-  Dispatcher(Pipeline.Parts parts, Ledger ledger, Patience patience) {
+  Dispatcher(SpannerPipeline.Parts parts, Ledger ledger, WaitTimeout waitTimeout) {
     this.limits = parts.limits();
     this.target = parts.target();
     this.writer = parts.writer();
     this.catalog = parts.catalog();
     this.clock = parts.clock();
     this.ledger = ledger;
-    this.patience = patience;
+    this.waitTimeout = waitTimeout;
     this.parking = new Parking(limits);
-    this.outcomes = new Outcomes(ledger, parking, patience, parts.metrics());
+    this.outcomes = new Outcomes(ledger, parking, waitTimeout, parts.metrics());
     this.retries = new Retries(parts);
   }
 
@@ -62,7 +62,7 @@ final class Dispatcher {
   }
 
   boolean isWriting() {
-    return flight != null || !ready.isEmpty();
+    return inFlight != null || !ready.isEmpty();
   }
 
   boolean hasWaiting() {
@@ -76,16 +76,16 @@ final class Dispatcher {
 
   /** When the oldest change in memory was made; Long.MAX_VALUE if there is none. */
   long oldestMillis() {
-    Pending next = ready.first();
+    PendingChange next = ready.first();
     return Longs.min(
         next == null ? Long.MAX_VALUE : next.madeMillis,
-        flight == null ? Long.MAX_VALUE : flight.oldestMillis(),
+        inFlight == null ? Long.MAX_VALUE : inFlight.oldestMillis(),
         parking.oldestMillis());
   }
 
   /** Waits for the batch in flight to end; false if there is none, or it takes too long. */
   boolean awaitProgress(Duration longest) {
-    if (flight == null || !flight.await(longest)) {
+    if (inFlight == null || !inFlight.await(longest)) {
       return false;
     }
     advance();
@@ -94,22 +94,22 @@ final class Dispatcher {
 
   /** Collects the batch in flight if it has ended, and starts the next. */
   void advance() {
-    if (flight != null && flight.await(Duration.ZERO)) {
-      Flight ended = flight;
-      flight = null;
+    if (inFlight != null && inFlight.await(Duration.ZERO)) {
+      BatchInFlight ended = inFlight;
+      inFlight = null;
       collect(ended);
     }
-    if (flight == null && !catalog.isExpired() && !clock.instant().isBefore(resumeAt)) {
+    if (inFlight == null && !catalog.isExpired() && !clock.instant().isBefore(resumeAt)) {
       launch();
     }
   }
 
   void revoke(Collection<TopicPartition> partitions) {
-    Predicate<Pending> lost = pending -> partitions.contains(pending.ticket.partition);
+    Predicate<PendingChange> lost = pending -> partitions.contains(pending.ticket.partition);
     ready.removeIf(lost).forEach(ledger::settle);
     parking.removeIf(lost).forEach(ledger::settle);
-    if (flight != null) {
-      flight.batch().stream().filter(lost).forEach(pending -> pending.ticket.revoked = true);
+    if (inFlight != null) {
+      inFlight.batch().stream().filter(lost).forEach(pending -> pending.ticket.revoked = true);
     }
   }
 
@@ -120,8 +120,8 @@ final class Dispatcher {
       return;
     }
     Catalog current = catalog.current();
-    List<Pending> batch = new ArrayList<>();
-    for (Pending pending : origin == due ? parking.takeBatch() : ready.takeBatch(limits)) {
+    List<PendingChange> batch = new ArrayList<>();
+    for (PendingChange pending : origin == due ? parking.takeBatch() : ready.takeBatch(limits)) {
       try {
         pending.alignWith(current);
         batch.add(pending);
@@ -129,29 +129,29 @@ final class Dispatcher {
         outcomes.reject(pending, e);
       }
     }
-    flight = new Flight(batch, origin, origin == due);
-    flight.start(writer, target, current);
+    inFlight = new BatchInFlight(batch, origin, origin == due);
+    inFlight.start(writer, target, current);
   }
 
-  private void collect(Flight ended) {
+  private void collect(BatchInFlight ended) {
     SpannerException failure = ended.failure();
     Instant now = clock.instant();
     // First, so that nothing times out beside a success of the same batch.
     if (ended.isRetry()) {
-      ended.finished().forEach(pending -> patience.waitEnded(pending, now));
+      ended.finished().forEach(pending -> waitTimeout.waitEnded(pending, now));
     }
-    List<Pending> undecided = new ArrayList<>();
+    List<PendingChange> undecided = new ArrayList<>();
 
     ended.forEach(
         (pending, submission) -> {
           Verdict verdict = submission.verdict();
-          pending.inDoubt |= submission.inDoubt();
+          pending.maybeHalfWritten |= submission.maybeHalfWritten();
           if (pending.ticket.revoked) {
             ledger.settle(pending);
           } else if (verdict == null) {
             undecided.add(pending);
           } else {
-            pending.setbacks.clear();
+            pending.failures.clear();
             outcomes.accept(pending, verdict, now);
           }
         });
@@ -164,9 +164,9 @@ final class Dispatcher {
       return;
     }
     resumeAt = now.plus(retries.after(failure));
-    for (Pending pending : undecided) {
-      pending.setbacks.add(failure.getErrorCode(), undecided.size(), now);
-      if (pending.setbacks.isHopeless(now)) {
+    for (PendingChange pending : undecided) {
+      pending.failures.add(failure.getErrorCode(), undecided.size(), now);
+      if (pending.failures.isHopeless(now)) {
         throw hopeless(pending, failure);
       }
     }
@@ -176,12 +176,12 @@ final class Dispatcher {
   }
 
   /** It is no dead letter: an outage can look the same, and its commit may have happened. */
-  private static ConnectException hopeless(Pending pending, SpannerException failure) {
+  private static ConnectException hopeless(PendingChange pending, SpannerException failure) {
     return new ConnectException(
         ("For %d minutes Spanner has answered %s to the record at offset %d of %s alone, for table"
                 + " %s. If Spanner takes other writes, look at that record. Then restart the task.")
             .formatted(
-                Setbacks.LONGEST_UNEXPLAINED.toMinutes(),
+                FailureHistory.LONGEST_UNEXPLAINED.toMinutes(),
                 failure.getErrorCode(),
                 pending.ticket.offset(),
                 pending.ticket.partition,

@@ -21,27 +21,27 @@ final class Intake {
   private final Function<SinkRecord, List<RowChange>> decoder;
   private final LiveCatalog catalog;
   private final Ledger ledger;
-  private final Patience patience;
+  private final WaitTimeout waitTimeout;
 
   Intake(
       Function<SinkRecord, List<RowChange>> decoder,
       LiveCatalog catalog,
       Ledger ledger,
-      Patience patience) {
+      WaitTimeout waitTimeout) {
     this.decoder = decoder;
     this.catalog = catalog;
     this.ledger = ledger;
-    this.patience = patience;
+    this.waitTimeout = waitTimeout;
   }
 
   void take(Collection<SinkRecord> records, PendingQueue queue, Instant now) {
     List<Decoded> decoded = new ArrayList<>(records.size());
     for (SinkRecord record : records) {
-      Deferred deferred = ledger.deferredIn(UnsettledOffsets.partitionOf(record));
+      DeferredOffsets deferred = ledger.deferredIn(UnsettledOffsets.partitionOf(record));
       boolean repeat = deferred.isRepeat(record.originalKafkaOffset());
       Ticket ticket = new Ticket(record, repeat);
       if (!repeat) {
-        patience.observe(record, now);
+        waitTimeout.observe(record, now);
       }
       boolean wanted = !repeat || deferred.wants(ticket.offset());
       decoded.add(wanted ? decode(record, ticket) : new Decoded(ticket, List.of(), null));

@@ -15,7 +15,7 @@ import org.apache.kafka.connect.sink.SinkRecord;
 /** Accounts for every record that was taken, so that no offset passes one that is unsettled. */
 final class Ledger {
   private final UnsettledOffsets unsettled = new UnsettledOffsets();
-  private final Map<TopicPartition, Deferred> deferred = new HashMap<>();
+  private final Map<TopicPartition, DeferredOffsets> deferred = new HashMap<>();
   private final BiConsumer<SinkRecord, BadRecordException> deadLetters;
   private final SinkMetrics metrics;
   private long opened;
@@ -25,26 +25,26 @@ final class Ledger {
     this.metrics = metrics;
   }
 
-  Deferred deferredIn(TopicPartition partition) {
-    return deferred.computeIfAbsent(partition, unused -> new Deferred(partition.toString()));
+  DeferredOffsets deferredIn(TopicPartition partition) {
+    return deferred.computeIfAbsent(partition, unused -> new DeferredOffsets(partition.toString()));
   }
 
-  Pending open(Ticket ticket, RowChange change, Instant now) {
+  PendingChange open(Ticket ticket, RowChange change, Instant now) {
     if (ticket.openChanges++ == 0) {
       unsettled.take(ticket.partition, ticket.offset());
     }
-    Pending pending = new Pending(ticket, change, opened++, now);
+    PendingChange pending = new PendingChange(ticket, change, opened++, now);
     metrics.bufferedEvents.incrementAndGet();
     metrics.bufferedBytes.addAndGet(pending.cost.bytes());
     return pending;
   }
 
-  void beginWaiting(Pending pending, Instant since) {
+  void beginWaiting(PendingChange pending, Instant since) {
     pending.waitingSince = since;
     metrics.waitingEvents.incrementAndGet();
   }
 
-  void settle(Pending pending) {
+  void settle(PendingChange pending) {
     Ticket ticket = pending.ticket;
     if (--ticket.openChanges == 0 && !ticket.revoked) {
       unsettled.settle(ticket.partition, ticket.offset());
@@ -65,7 +65,7 @@ final class Ledger {
   }
 
   /** Lets go of the change, and remembers to fetch its record again. */
-  void defer(Pending pending, Instant now) {
+  void defer(PendingChange pending, Instant now) {
     Ticket ticket = pending.ticket;
     deferredIn(ticket.partition).add(ticket.offset(), ticket.reread, pending.madeMillis, now);
     countDeferred();
@@ -103,12 +103,12 @@ final class Ledger {
   /** When the oldest deferred record was made; Long.MAX_VALUE if there is none. */
   long oldestDeferredMillis() {
     return deferred.values().stream()
-        .mapToLong(Deferred::oldestMillis)
+        .mapToLong(DeferredOffsets::oldestMillis)
         .min()
         .orElse(Long.MAX_VALUE);
   }
 
   private void countDeferred() {
-    metrics.deferredRecords.set(deferred.values().stream().mapToLong(Deferred::size).sum());
+    metrics.deferredRecords.set(deferred.values().stream().mapToLong(DeferredOffsets::size).sum());
   }
 }

@@ -25,18 +25,18 @@ final class Outcomes {
 
   private final Ledger ledger;
   private final Parking parking;
-  private final Patience patience;
+  private final WaitTimeout waitTimeout;
   private final SinkMetrics metrics;
   private final Map<Notice, Instant> quietUntil = new EnumMap<>(Notice.class);
 
-  Outcomes(Ledger ledger, Parking parking, Patience patience, SinkMetrics metrics) {
+  Outcomes(Ledger ledger, Parking parking, WaitTimeout waitTimeout, SinkMetrics metrics) {
     this.ledger = ledger;
     this.parking = parking;
-    this.patience = patience;
+    this.waitTimeout = waitTimeout;
     this.metrics = metrics;
   }
 
-  void accept(Pending pending, Verdict verdict, Instant now) {
+  void accept(PendingChange pending, Verdict verdict, Instant now) {
     if (verdict instanceof Verdict.Done done) {
       finish(pending, done.effect(), now);
     } else if (verdict instanceof Verdict.Waiting waiting) {
@@ -46,8 +46,8 @@ final class Outcomes {
     }
   }
 
-  void reject(Pending pending, BadRecordException problem) {
-    if (pending.inDoubt) {
+  void reject(PendingChange pending, BadRecordException problem) {
+    if (pending.maybeHalfWritten) {
       throw new ConnectException(
           ("The record at offset %d of %s may have reached its table but not its shadow table, so"
                   + " it cannot be set aside. %s Restart the task once that is repaired.")
@@ -57,7 +57,7 @@ final class Outcomes {
     ledger.settle(pending);
   }
 
-  private void finish(Pending pending, Effect effect, Instant now) {
+  private void finish(PendingChange pending, Effect effect, Instant now) {
     metrics.count(effect);
     if (effect == Effect.LATE) {
       notice(
@@ -67,12 +67,12 @@ final class Outcomes {
     }
     if (pending.ticket.reread) {
       // It may be the parent of those in memory, or of others still in Kafka.
-      patience.renew(now);
+      waitTimeout.renew(now);
     }
     ledger.settle(pending);
   }
 
-  private void hold(Pending pending, Verdict.Waiting waiting, Instant now) {
+  private void hold(PendingChange pending, Verdict.Waiting waiting, Instant now) {
     String cause = waiting.cause();
     pending.waitsFor = waiting.row();
     Ticket ticket = pending.ticket;
@@ -82,13 +82,13 @@ final class Outcomes {
       since = ticket.reread ? ledger.deferredIn(ticket.partition).waitingSince() : now;
       ledger.beginWaiting(pending, since);
     }
-    if (!pending.inDoubt && patience.hasRunOut(since, now)) {
+    if (!pending.maybeHalfWritten && waitTimeout.hasRunOut(since, now)) {
       String waited = " That is still so after wait.timeout.ms (%d).";
       reject(
           pending,
           new BadRecordException(
-              cause + waited.formatted(patience.timeout().toMillis()), waiting.remedy()));
-    } else if (parked || pending.inDoubt || makeRoom(pending, now)) {
+              cause + waited.formatted(waitTimeout.timeout().toMillis()), waiting.remedy()));
+    } else if (parked || pending.maybeHalfWritten || makeRoom(pending, now)) {
       if (since.plus(NOTABLE_WAIT).isBefore(now)) {
         notice(Notice.WAITING, pending, now, "is waiting. " + cause);
       }
@@ -98,9 +98,9 @@ final class Outcomes {
     }
   }
 
-  private boolean makeRoom(Pending newcomer, Instant now) {
+  private boolean makeRoom(PendingChange newcomer, Instant now) {
     while (!parking.hasRoom()) {
-      Pending later = parking.evictFor(newcomer);
+      PendingChange later = parking.evictFor(newcomer);
       if (later == null) {
         return false;
       }
@@ -110,7 +110,7 @@ final class Outcomes {
   }
 
   /** Logs one record of each sort a minute; the metrics count them all. */
-  private void notice(Notice notice, Pending pending, Instant now, String what) {
+  private void notice(Notice notice, PendingChange pending, Instant now, String what) {
     if (now.isAfter(quietUntil.getOrDefault(notice, Instant.MIN))) {
       quietUntil.put(notice, now.plus(LOG_INTERVAL));
       LOG.warn(

@@ -38,7 +38,7 @@ final class Parking {
   }
 
   private final Limits limits;
-  private final NavigableSet<Pending> resting =
+  private final NavigableSet<PendingChange> resting =
       new TreeSet<>(RetryOrder.BY_POSITION.thenComparingLong(pending -> pending.number));
   private final PendingQueue round = new PendingQueue();
   private long restingBytes;
@@ -60,7 +60,7 @@ final class Parking {
   private boolean jointDue;
   private Instant nextShort = Instant.MIN;
   private Instant lastSuccess = Instant.MIN;
-  private @Nullable Pending lastFreed;
+  private @Nullable PendingChange lastFreed;
 
   Parking(Limits limits) {
     this.limits = limits;
@@ -87,7 +87,7 @@ final class Parking {
         round.isEmpty() ? Long.MAX_VALUE : oldestInRound);
   }
 
-  void add(Pending pending) {
+  void add(PendingChange pending) {
     if (pending.number > newest) {
       newest = pending.number;
       // It may be the link that all the others lacked.
@@ -101,9 +101,11 @@ final class Parking {
    * Gives up the source's latest change, if the newcomer is earlier. Memory thus comes to hold the
    * start of a chain that does not fit, which is the part that can be applied.
    */
-  @Nullable Pending evictFor(Pending newcomer) {
-    Pending last = resting.isEmpty() ? null : resting.last();
-    if (last == null || last.inDoubt || RetryOrder.BY_POSITION.compare(newcomer, last) >= 0) {
+  @Nullable PendingChange evictFor(PendingChange newcomer) {
+    PendingChange last = resting.isEmpty() ? null : resting.last();
+    if (last == null
+        || last.maybeHalfWritten
+        || RetryOrder.BY_POSITION.compare(newcomer, last) >= 0) {
       return null;
     }
     remove(last);
@@ -133,13 +135,13 @@ final class Parking {
   }
 
   /** The next batch of the round under way. A joint round that failed goes on in ordinary ones. */
-  List<Pending> takeBatch() {
+  List<PendingChange> takeBatch() {
     boolean whole = ++batchesInRound == 1 && kind == Kind.JOINT;
     return whole ? round.removeIf(pending -> true) : round.takeBatch(limits);
   }
 
   /** Call this when a batch from {@link #takeBatch} has been dealt with. */
-  void tried(List<Pending> freed, Instant now) {
+  void tried(List<PendingChange> freed, Instant now) {
     if (!freed.isEmpty()) {
       if (freedInRound == 0) {
         lastFreed = Collections.min(freed, resting.comparator());
@@ -163,21 +165,21 @@ final class Parking {
     }
   }
 
-  List<Pending> removeIf(Predicate<Pending> unwanted) {
-    List<Pending> removed = new ArrayList<>(resting.stream().filter(unwanted).toList());
+  List<PendingChange> removeIf(Predicate<PendingChange> unwanted) {
+    List<PendingChange> removed = new ArrayList<>(resting.stream().filter(unwanted).toList());
     removed.forEach(this::remove);
     removed.addAll(round.removeIf(unwanted));
     return removed;
   }
 
-  private void begin(Kind next, List<Pending> changes, Instant start) {
+  private void begin(Kind next, List<PendingChange> changes, Instant start) {
     kind = next;
     roundStart = start;
     jointDue = false;
     batchesInRound = 0;
     freedInRound = 0;
     oldestInRound = Long.MAX_VALUE;
-    for (Pending pending : changes) {
+    for (PendingChange pending : changes) {
       remove(pending);
       round.add(pending);
       oldestInRound = Math.min(oldestInRound, pending.madeMillis);
@@ -215,7 +217,7 @@ final class Parking {
     return Comparators.min(rest, limits.waitTimeout().dividedBy(2));
   }
 
-  private void remove(Pending pending) {
+  private void remove(PendingChange pending) {
     resting.remove(pending);
     restingBytes -= pending.cost.bytes();
   }

@@ -14,16 +14,16 @@ final class PendingQueue {
   /** A change counts at least its values twice, so this stays under a commit's 100 MiB. */
   private static final long MAX_BYTES = 64L << 20;
 
-  private final Deque<Pending> queue = new ArrayDeque<>();
+  private final Deque<PendingChange> queue = new ArrayDeque<>();
   private long bytes;
 
-  void add(Pending pending) {
+  void add(PendingChange pending) {
     queue.addLast(pending);
     bytes += pending.cost.bytes();
   }
 
   /** Returns part of a batch to the front. */
-  void putBack(List<Pending> undecided) {
+  void putBack(List<PendingChange> undecided) {
     for (int i = undecided.size() - 1; i >= 0; i--) {
       queue.addFirst(undecided.get(i));
       bytes += undecided.get(i).cost.bytes();
@@ -31,14 +31,14 @@ final class PendingQueue {
   }
 
   /** At least one change, unless the queue is empty. */
-  List<Pending> takeBatch(Limits limits) {
-    List<Pending> batch = new ArrayList<>();
+  List<PendingChange> takeBatch(Limits limits) {
+    List<PendingChange> batch = new ArrayList<>();
     long cellsLeft = MAX_CELLS;
     long bytesLeft = Math.min(limits.batchBytes(), MAX_BYTES);
     int most =
         queue.isEmpty()
             ? 0
-            : Math.min(limits.batchEvents(), queue.getFirst().setbacks.batchLimit());
+            : Math.min(limits.batchEvents(), queue.getFirst().failures.batchLimit());
     while (!queue.isEmpty() && batch.size() < most) {
       Cost cost = queue.getFirst().cost;
       cellsLeft -= cost.cells();
@@ -52,14 +52,14 @@ final class PendingQueue {
     return batch;
   }
 
-  List<Pending> removeIf(Predicate<Pending> unwanted) {
-    List<Pending> removed = queue.stream().filter(unwanted).toList();
+  List<PendingChange> removeIf(Predicate<PendingChange> unwanted) {
+    List<PendingChange> removed = queue.stream().filter(unwanted).toList();
     queue.removeIf(unwanted);
     removed.forEach(pending -> bytes -= pending.cost.bytes());
     return removed;
   }
 
-  @Nullable Pending first() {
+  @Nullable PendingChange first() {
     return queue.peekFirst();
   }
 

@@ -28,7 +28,7 @@ final class Retries {
   private int schemaFailures;
   private boolean reported;
 
-  Retries(Pipeline.Parts parts) {
+  Retries(SpannerPipeline.Parts parts) {
     this.metrics = parts.metrics();
     this.address = parts.address();
     this.clock = parts.clock();

@@ -20,7 +20,7 @@ import java.util.Set;
 /** The order in which waiting changes have the best chance: each after the one that it needs. */
 final class RetryOrder {
   /** Close to the source's order. Unlike {@code PositionOrder} it is total, so it can sort. */
-  static final Comparator<Pending> BY_POSITION =
+  static final Comparator<PendingChange> BY_POSITION =
       comparing(
           pending -> pending.change.position(),
           comparingLong(SourcePosition::millis)
@@ -35,19 +35,19 @@ final class RetryOrder {
    * Keeps the given order, but moves a row's changes in front of the first one that waits for them.
    * That orders a backfill, whose positions are equal, and puts the rows of a ring side by side.
    */
-  static List<Pending> of(Collection<Pending> waiting) {
-    Map<RowKey, List<Pending>> unplaced = new HashMap<>();
-    for (Pending pending : waiting) {
+  static List<PendingChange> of(Collection<PendingChange> waiting) {
+    Map<RowKey, List<PendingChange>> unplaced = new HashMap<>();
+    for (PendingChange pending : waiting) {
       unplaced.computeIfAbsent(RowKey.of(pending.change), unused -> new ArrayList<>()).add(pending);
     }
-    Set<Pending> ordered = new LinkedHashSet<>();
+    Set<PendingChange> ordered = new LinkedHashSet<>();
     // A chain can be far longer than the call stack is deep.
-    Deque<Pending> path = new ArrayDeque<>();
-    for (Pending start : waiting) {
+    Deque<PendingChange> path = new ArrayDeque<>();
+    for (PendingChange start : waiting) {
       path.push(start);
       while (!path.isEmpty()) {
         RowKey row = path.getFirst().waitsFor;
-        List<Pending> needed = row == null ? null : unplaced.remove(row);
+        List<PendingChange> needed = row == null ? null : unplaced.remove(row);
         if (needed == null) {
           ordered.add(path.pop());
         } else {

@@ -165,7 +165,7 @@ class BatchWriterTest {
   }
 
   @Example
-  void aChangeIsInDoubtOnlyIfItsDataCommitWentThrough() {
+  void aChangeMayBeHalfWrittenOnlyIfItsDataCommitWentThrough() {
     MemoryStore refusing = new MemoryStore();
     refusing.mostMutations = 0;
     Submission dataRefused = new Submission(upsert(CUSTOMERS, 1, 0));
@@ -176,8 +176,8 @@ class BatchWriterTest {
     BatchWriter.withSeparateShadows(store, refusing)
         .write(Shop.CATALOG, List.of(shadowRefused), false);
 
-    assertThat(dataRefused.inDoubt()).isFalse();
-    assertThat(shadowRefused.inDoubt()).isTrue();
+    assertThat(dataRefused.maybeHalfWritten()).isFalse();
+    assertThat(shadowRefused.maybeHalfWritten()).isTrue();
   }
 
   @Example

@@ -70,7 +70,7 @@ public final class FakeWorker implements SinkTaskContext {
   }
 
   /** Takes every partition away, and polls once meanwhile. What was paused comes back paused. */
-  void rebalance(Pipeline pipeline) {
+  void rebalance(SpannerPipeline pipeline) {
     Map<TopicPartition, OffsetAndMetadata> committed = pipeline.committable(consumed());
     pipeline.revoke(assignment());
     rebalancing = true;

@@ -46,7 +46,7 @@ class PendingQueueTest {
         new SinkRecord("t", 0, null, null, null, Map.of("dropped", "x".repeat(40_000)), 0);
     record.headers().addBytes("trace", new byte[40_000]);
 
-    assertThat(new Pending(new Ticket(record, false), change, 0, Instant.EPOCH).cost.bytes())
+    assertThat(new PendingChange(new Ticket(record, false), change, 0, Instant.EPOCH).cost.bytes())
         .isGreaterThan(160_000);
   }
 
@@ -69,7 +69,7 @@ class PendingQueueTest {
     PendingQueue queue = new PendingQueue();
     for (int offset = 0; offset < rows; offset++) {
       queue.add(
-          new Pending(
+          new PendingChange(
               new Ticket(new SinkRecord("t", 0, null, null, null, null, offset), false),
               change,
               offset,

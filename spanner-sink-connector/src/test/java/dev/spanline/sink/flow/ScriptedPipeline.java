@@ -56,10 +56,10 @@ final class ScriptedPipeline implements AutoCloseable {
   final FakeWorker worker = new FakeWorker(7);
   final Set<Integer> applied = new HashSet<>();
   final List<Integer> deadLettered = new ArrayList<>();
-  final Set<Integer> doubted = new HashSet<>();
+  final Set<Integer> halfWritten = new HashSet<>();
   final Set<Integer> refused = new HashSet<>();
   final SinkMetrics metrics;
-  final Pipeline pipeline;
+  final SpannerPipeline pipeline;
 
   /** How many changes the target has been handed, repeats included. */
   int attempts;
@@ -89,9 +89,9 @@ final class ScriptedPipeline implements AutoCloseable {
             this::now,
             () -> {});
     pipeline =
-        new Pipeline(
+        new SpannerPipeline(
             worker,
-            new Pipeline.Parts(
+            new SpannerPipeline.Parts(
                 this::decode,
                 catalog,
                 this::write,
@@ -198,7 +198,7 @@ final class ScriptedPipeline implements AutoCloseable {
     for (Submission one : batch) {
       int id = (int) one.change().values()[0].getInt64();
       int parent = (int) one.change().values()[1].getInt64();
-      if (doubted.remove(id)) {
+      if (halfWritten.remove(id)) {
         one.markInDoubt();
       }
       if (refused.contains(id)) {

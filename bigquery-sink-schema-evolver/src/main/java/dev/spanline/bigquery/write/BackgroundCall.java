@@ -1,18 +1,18 @@
 package dev.spanline.bigquery.write;
 
-import dev.spanline.bigquery.api.Failure;
+import dev.spanline.bigquery.api.ApiFailure;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A lane's one blocking call in the background, whose outcome is handled on the task's thread. */
-final class Step {
+final class BackgroundCall {
   private final Background background;
-  private final Consumer<Failure> onFailure;
+  private final Consumer<ApiFailure> onFailure;
   private @Nullable CompletableFuture<Runnable> outcome;
 
-  Step(Background background, Consumer<Failure> onFailure) {
+  BackgroundCall(Background background, Consumer<ApiFailure> onFailure) {
     this.background = background;
     this.onFailure = onFailure;
   }
@@ -33,7 +33,7 @@ final class Step {
               try {
                 T result = call.get();
                 return () -> then.accept(result);
-              } catch (Failure failure) {
+              } catch (ApiFailure failure) {
                 return () -> onFailure.accept(failure);
               }
             });

@@ -16,23 +16,23 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a lane last learned about its table, and how far it still believes it. */
-final class KnownTable {
+final class CachedTable {
   /** Someone may change the table at any time, but a look for every bad row would be slow. */
   private static final long TRUST_NANOS = Duration.ofSeconds(30).toNanos();
 
   private final Destination destination;
   private @Nullable Binding binding;
-  private boolean doubted = true;
+  private boolean stale = true;
   private boolean rowErrorsTrusted;
   private long trustedSince;
 
-  KnownTable(Destination destination) {
+  CachedTable(Destination destination) {
     this.destination = destination;
   }
 
   /** Whether rows of this shape can be sent without another look at the table. */
   boolean takes(Shape shape) {
-    return !doubted && binding().shape().covers(shape);
+    return !stale && binding().shape().covers(shape);
   }
 
   /** Only once the table has taken a shape. */
@@ -42,7 +42,7 @@ final class KnownTable {
 
   TableKeeper.Need needFor(Backlog backlog) {
     // After a failure the descriptor starts afresh, without the columns that no row needs now.
-    Shape shape = doubted ? backlog.nextShape() : binding().shape().or(backlog.nextShape());
+    Shape shape = stale ? backlog.nextShape() : binding().shape().or(backlog.nextShape());
     FieldCatalog catalog = destination.catalog();
     return new TableKeeper.Need(
         destination.spec(),
@@ -56,7 +56,7 @@ final class KnownTable {
    * each. Returns whether it has. No append may be in flight.
    */
   boolean widen(Backlog backlog) {
-    if (doubted) {
+    if (stale) {
       return false;
     }
     Shape shape = binding().shape().or(backlog.wholeShape());
@@ -76,13 +76,13 @@ final class KnownTable {
   boolean learn(Binding fresh) {
     boolean replaced = binding != null && binding.tableCreated() != fresh.tableCreated();
     binding = fresh;
-    doubted = false;
+    stale = false;
     rowErrorsTrusted = false;
     return replaced;
   }
 
-  void doubt() {
-    doubted = true;
+  void invalidate() {
+    stale = true;
   }
 
   /** Whether appends are known to demand no more of a row than the table does. */

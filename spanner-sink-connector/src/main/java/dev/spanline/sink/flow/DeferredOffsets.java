@@ -11,8 +11,8 @@ import org.slf4j.LoggerFactory;
  * their parents may be further on; so they stay in Kafka, and the task goes back for them in
  * passes.
  */
-final class Deferred {
-  private static final Logger LOG = LoggerFactory.getLogger(Deferred.class);
+final class DeferredOffsets {
+  private static final Logger LOG = LoggerFactory.getLogger(DeferredOffsets.class);
   private static final Duration SHORTEST_REST = Duration.ofSeconds(1);
 
   private final String partition;
@@ -26,7 +26,7 @@ final class Deferred {
   private Instant restUntil = Instant.MIN;
   private Instant lastNewcomer = Instant.MIN;
 
-  Deferred(String partition) {
+  DeferredOffsets(String partition) {
     this.partition = partition;
   }
 

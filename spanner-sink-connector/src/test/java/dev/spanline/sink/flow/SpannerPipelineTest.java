@@ -19,7 +19,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 
-class PipelineTest {
+class SpannerPipelineTest {
   private static final Duration TIMEOUT = Duration.ofMinutes(10);
   private static final int ABSENT = 999_999;
 
@@ -270,7 +270,7 @@ class PipelineTest {
   @Example
   void anEventWhoseDataMayBeCommittedIsNeverGivenUp() {
     try (ScriptedPipeline sink = new ScriptedPipeline(1, TIMEOUT)) {
-      sink.doubted.addAll(List.of(0, 1));
+      sink.halfWritten.addAll(List.of(0, 1));
       sink.publish(0, new Event(0, ABSENT));
       sink.publish(0, new Event(1, ABSENT));
 

@@ -11,10 +11,10 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** One change, from its decoding until it is settled. */
-final class Pending {
+final class PendingChange {
   final Ticket ticket;
   final Cost cost;
-  final Setbacks setbacks = new Setbacks();
+  final FailureHistory failures = new FailureHistory();
 
   /** When the source made it, or when the task read it if the source's clock is of no use. */
   final long madeMillis;
@@ -31,9 +31,9 @@ final class Pending {
   @Nullable Instant waitingSince;
 
   /** Its data row may be ahead of its shadow row, which only applying it can repair. */
-  boolean inDoubt;
+  boolean maybeHalfWritten;
 
-  Pending(Ticket ticket, RowChange change, long number, Instant now) {
+  PendingChange(Ticket ticket, RowChange change, long number, Instant now) {
     long millis = change.position().millis();
     this.madeMillis = millis > 0 ? Math.min(millis, now.toEpochMilli()) : now.toEpochMilli();
     this.number = number;

@@ -1,6 +1,6 @@
 package dev.spanline.bigquery.write;
 
-import dev.spanline.bigquery.api.Failure;
+import dev.spanline.bigquery.api.ApiFailure;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  * given before that success. So a fault of the table blames no row, whether it lasts, ends or
  * begins during the search.
  */
-final class Suspects {
+final class BadRowSearch {
   /** About half of these appends hold a single row, picked at random. */
   private static final int MAX_REFUSALS_IN_A_ROW = 64;
 
@@ -30,7 +30,7 @@ final class Suspects {
   private int refusalsInARow;
 
   /** Takes note of a refusal, and returns what is wrong with each row that is now to blame. */
-  Map<Integer, String> refused(List<HeldRow> rows, Failure failure) {
+  Map<Integer, String> refused(List<HeldRow> rows, ApiFailure failure) {
     Map<Integer, String> accused =
         rows.size() == 1 && failure.rowProblems().isEmpty()
             ? Map.of(0, failure.reason())

@@ -4,12 +4,12 @@ import dev.spanline.common.TaskMetrics;
 import java.util.Collection;
 
 /** Publishes the state of the lanes, which only the task's thread may read, to JMX. */
-final class Gauges {
+final class WriteMetrics {
   private record Reading(long bytes, long stalled, long onSchema, long paused, long oldest) {}
 
   private volatile Reading last = new Reading(0, 0, 0, 0, Long.MAX_VALUE);
 
-  Gauges(TaskMetrics metrics) {
+  WriteMetrics(TaskMetrics metrics) {
     metrics.gauge(
         "buffered-bytes", "The estimated heap held for unacknowledged rows.", () -> last.bytes());
     metrics.gauge(

@@ -26,7 +26,7 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
  * What a task does with its polls. The worker calls {@code put} after every poll, empty or not, and
  * that is the only clock: the pipeline asks for short polls while it has work.
  */
-public final class Pipeline {
+public final class SpannerPipeline {
   private static final Duration LONGEST_BLOCK = Duration.ofSeconds(3);
   private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(1);
   private static final long WRITING_POLL_MILLIS = 5;
@@ -47,7 +47,7 @@ public final class Pipeline {
   private final SinkTaskContext context;
   private final Parts parts;
   private final Ledger ledger;
-  private final Patience patience;
+  private final WaitTimeout waitTimeout;
   private final Intake intake;
   private final Dispatcher dispatcher;
   private final Retries schemaRetries;
@@ -55,21 +55,21 @@ public final class Pipeline {
   private boolean commitOwed;
   private Instant nextCommit = Instant.MIN;
 
-  public Pipeline(SinkTaskContext context, Parts parts) {
+  public SpannerPipeline(SinkTaskContext context, Parts parts) {
     this.context = context;
     this.parts = parts;
     this.ledger = new Ledger(parts.deadLetters(), parts.metrics());
-    this.patience = new Patience(parts.limits().waitTimeout());
-    this.intake = new Intake(parts.decoder(), parts.catalog(), ledger, patience);
-    this.dispatcher = new Dispatcher(parts, ledger, patience);
+    this.waitTimeout = new WaitTimeout(parts.limits().waitTimeout());
+    this.intake = new Intake(parts.decoder(), parts.catalog(), ledger, waitTimeout);
+    this.dispatcher = new Dispatcher(parts, ledger, waitTimeout);
     this.schemaRetries = new Retries(parts);
   }
 
   /** Takes all the records, or none and throws a RetriableException. */
   public void put(Collection<SinkRecord> records) {
-    Pending next = dispatcher.ready().first();
+    PendingChange next = dispatcher.ready().first();
     if (next != null && !next.ticket.reread) {
-      patience.observe(next.ticket.record, parts.clock().instant());
+      waitTimeout.observe(next.ticket.record, parts.clock().instant());
     }
     if (!records.isEmpty() || dispatcher.isWriting() || dispatcher.hasWaiting()) {
       commitOwed = true;
@@ -107,7 +107,7 @@ public final class Pipeline {
       intake.take(records, dispatcher.ready(), parts.clock().instant());
       schemaRetries.succeeded();
     } catch (SpannerException e) {
-      patience.renew(parts.clock().instant());
+      waitTimeout.renew(parts.clock().instant());
       context.timeout(schemaRetries.after(e).toMillis());
       throw new RetriableException("The target's schema cannot be read yet: " + e.getErrorCode());
     }

@@ -3,7 +3,7 @@ package dev.spanline.bigquery.api;
 import java.util.Map;
 
 /** A call to BigQuery that failed, sorted by what can be done about it. It quotes no row. */
-public final class Failure extends RuntimeException {
+public final class ApiFailure extends RuntimeException {
   public enum Kind {
     /** Expected to pass. An append may or may not have been applied. */
     TRANSIENT,
@@ -24,6 +24,8 @@ public final class Failure extends RuntimeException {
     TOO_LARGE,
     /** Unlikely to pass, but worth a few more tries. */
     REFUSED,
+    /** The REST API says that the connector lacks a permission. */
+    FORBIDDEN,
     /** Only an operator can help, and the message says how. */
     FATAL
   }
@@ -31,11 +33,11 @@ public final class Failure extends RuntimeException {
   private final Kind kind;
   private final Map<Integer, String> rowProblems;
 
-  public Failure(Kind kind, String message) {
+  public ApiFailure(Kind kind, String message) {
     this(kind, message, Map.of());
   }
 
-  Failure(Kind kind, String message, Map<Integer, String> rowProblems) {
+  ApiFailure(Kind kind, String message, Map<Integer, String> rowProblems) {
     super(message, null, false, false);
     this.kind = kind;
     this.rowProblems = rowProblems;
@@ -46,8 +48,8 @@ public final class Failure extends RuntimeException {
   }
 
   /** Adds where the call went, if that may be the trouble. */
-  Failure at(String address) {
-    return kind == Kind.TRANSIENT ? new Failure(kind, reason() + " (at " + address + ")") : this;
+  ApiFailure at(String address) {
+    return kind == Kind.TRANSIENT ? new ApiFailure(kind, reason() + " (at " + address + ")") : this;
   }
 
   public String reason() {

@@ -1,7 +1,7 @@
 package dev.spanline.bigquery.write;
 
-import dev.spanline.bigquery.api.Failure;
-import dev.spanline.bigquery.api.Failure.Kind;
+import dev.spanline.bigquery.api.ApiFailure;
+import dev.spanline.bigquery.api.ApiFailure.Kind;
 import dev.spanline.bigquery.config.SinkKeys;
 import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.common.Backoff;
@@ -17,12 +17,13 @@ import org.slf4j.LoggerFactory;
  * A table's wait and failures since its last progress: when to try again, to say so, and to give
  * up.
  */
-final class Stall {
-  private static final Logger LOG = LoggerFactory.getLogger(Stall.class);
+final class TableRetries {
+  private static final Logger LOG = LoggerFactory.getLogger(TableRetries.class);
   private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(4));
   private static final Duration FIRST_REPORT = Duration.ofSeconds(20);
   private static final Duration REPORT_INTERVAL = Duration.ofMinutes(1);
-  private static final Set<Kind> REFUSALS = Set.of(Kind.REFUSED, Kind.INVALID, Kind.TOO_LARGE);
+  private static final Set<Kind> REFUSALS =
+      Set.of(Kind.REFUSED, Kind.FORBIDDEN, Kind.INVALID, Kind.TOO_LARGE);
   private static final int MAX_REFUSALS = 6;
 
   private static final String SCHEMA = "BigQuery to apply its new schema";
@@ -40,7 +41,7 @@ final class Stall {
   private long nextTry;
   private long nextReport;
 
-  Stall(TableId table, Duration limit, LongSupplier clock) {
+  TableRetries(TableId table, Duration limit, LongSupplier clock) {
     this.clock = clock;
     this.table = table;
     this.limit = limit;
@@ -63,7 +64,7 @@ final class Stall {
   }
 
   /** Throws if there is no point in another try. */
-  void note(Failure failure) {
+  void note(ApiFailure failure) {
     long now = clock.getAsLong();
     if (failures++ == 0) {
       since = now;

@@ -8,11 +8,11 @@ import org.apache.kafka.connect.sink.SinkRecord;
  * Decides when a change has waited too long. The time counts only once the task has caught up. A
  * task cannot see its partitions' ends, so it takes any old record as a sign of a backlog.
  */
-final class Patience {
+final class WaitTimeout {
   private final Duration timeout;
   private Instant lastBehind = Instant.MIN;
 
-  Patience(Duration timeout) {
+  WaitTimeout(Duration timeout) {
     this.timeout = timeout;
   }
 
@@ -32,7 +32,7 @@ final class Patience {
    * For a change that succeeded after a wait, as others may yet in its wake. A brief wait does not
    * count: a busy stream has those all the time, and would keep an orphan waiting for ever.
    */
-  void waitEnded(Pending pending, Instant now) {
+  void waitEnded(PendingChange pending, Instant now) {
     Instant since = pending.waitingSince;
     if (since != null && !now.isBefore(since.plus(timeout.dividedBy(10)))) {
       renew(now);

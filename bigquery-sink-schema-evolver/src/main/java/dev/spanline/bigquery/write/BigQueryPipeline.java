@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * A running task. All of its state belongs to the task's thread, which advances the lanes whenever
  * Connect calls; while rows are outstanding, it asks Connect to call again soon.
  */
-public final class Pipeline implements AutoCloseable {
+public final class BigQueryPipeline implements AutoCloseable {
   private static final Duration REST_TIMEOUT = Duration.ofSeconds(60);
   private static final Duration LONGEST_PUT = Duration.ofSeconds(1);
 
@@ -50,8 +50,8 @@ public final class Pipeline implements AutoCloseable {
   private final TaskMetrics metrics;
   private final RecordEncoder encoder;
   private final Backpressure backpressure;
-  private final TopicWatch topics;
-  private final Gauges gauges;
+  private final TopicRecreationCheck topics;
+  private final WriteMetrics gauges;
   private final DeadLetters deadLetters;
   private final Services services;
   private @Nullable ConnectException failure;
@@ -68,7 +68,8 @@ public final class Pipeline implements AutoCloseable {
   private boolean accountsForAllRows = true;
 
   /** The clock counts nanoseconds. */
-  public Pipeline(Map<String, String> settings, SinkTaskContext context, LongSupplier clock) {
+  public BigQueryPipeline(
+      Map<String, String> settings, SinkTaskContext context, LongSupplier clock) {
     BigQuerySinkConfig config = new BigQuerySinkConfig(settings);
     BigQuery bigQuery = BigQuery.open(config, REST_TIMEOUT);
     String connector = TaskConfigs.connectorName(settings);
@@ -78,8 +79,8 @@ public final class Pipeline implements AutoCloseable {
     this.metrics = new TaskMetrics("bigquery-sink", connector, task);
     this.encoder = new RecordEncoder(config, metrics);
     this.backpressure = new Backpressure(context, config.bufferBytes());
-    this.topics = new TopicWatch(context::offset);
-    this.gauges = new Gauges(metrics);
+    this.topics = new TopicRecreationCheck(context::offset);
+    this.gauges = new WriteMetrics(metrics);
     this.deadLetters = new DeadLetters(context, settings, metrics);
     this.services =
         new Services(

@@ -17,7 +17,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.connect.sink.SinkRecord;
 
-class TopicWatchTest {
+class TopicRecreationCheckTest {
   private static final TopicPartition PARTITION = new TopicPartition("t", 0);
 
   @Property(seed = "5", tries = 300)
@@ -83,7 +83,7 @@ class TopicWatchTest {
     Consumer consumer = new Consumer(false);
     for (int i = 0; i < 20; i++) {
       consumer.append(0, i);
-      consumer.now += TopicWatch.SILENCE.toNanos() * 2;
+      consumer.now += TopicRecreationCheck.SILENCE.toNanos() * 2;
       consumer.poll(10);
     }
     assertThat(consumer.seeks).isZero();
@@ -94,7 +94,8 @@ class TopicWatchTest {
   private static final class Consumer {
     final TreeMap<Long, Long> log = new TreeMap<>();
     final List<Long> taken = new ArrayList<>();
-    final TopicWatch watch = new TopicWatch((partition, offset) -> sought = offset);
+    final TopicRecreationCheck watch =
+        new TopicRecreationCheck((partition, offset) -> sought = offset);
     final boolean resetsToEnd;
     Long sought;
     long position;
@@ -113,7 +114,7 @@ class TopicWatchTest {
     }
 
     void staySilent() {
-      now += TopicWatch.SILENCE.toNanos() + 1;
+      now += TopicRecreationCheck.SILENCE.toNanos() + 1;
       poll(0);
     }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * large to finish, or hold a change that Spanner always fails on, so one that keeps failing
  * shrinks.
  */
-final class Setbacks {
+final class FailureHistory {
   static final Duration LONGEST_UNEXPLAINED = Duration.ofMinutes(15);
   private static final int BEFORE_HALVING = 10;
 

@@ -17,8 +17,8 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** A batch that the writing thread has in hand. */
-final class Flight {
-  private final List<Pending> batch;
+final class BatchInFlight {
+  private final List<PendingChange> batch;
   private final List<Submission> submissions;
   private final PendingQueue origin;
   private final boolean retry;
@@ -27,7 +27,7 @@ final class Flight {
   private @Nullable Throwable failure;
 
   /** {@code retry} says that the batch is of changes that have had to wait. */
-  Flight(List<Pending> batch, PendingQueue origin, boolean retry) {
+  BatchInFlight(List<PendingChange> batch, PendingQueue origin, boolean retry) {
     this.batch = batch;
     this.submissions = batch.stream().map(pending -> new Submission(pending.change)).toList();
     this.origin = origin;
@@ -71,14 +71,14 @@ final class Flight {
   }
 
   /** Once it has ended: each change and what became of it. */
-  void forEach(BiConsumer<Pending, Submission> action) {
+  void forEach(BiConsumer<PendingChange, Submission> action) {
     for (int i = 0; i < batch.size(); i++) {
       action.accept(batch.get(i), submissions.get(i));
     }
   }
 
   /** Once it has ended: the changes for which nothing is left to do. */
-  List<Pending> finished() {
+  List<PendingChange> finished() {
     return IntStream.range(0, batch.size())
         .filter(i -> submissions.get(i).verdict() instanceof Verdict.Done)
         .mapToObj(batch::get)
@@ -90,7 +90,7 @@ final class Flight {
     return oldestMillis;
   }
 
-  List<Pending> batch() {
+  List<PendingChange> batch() {
     return batch;
   }
 

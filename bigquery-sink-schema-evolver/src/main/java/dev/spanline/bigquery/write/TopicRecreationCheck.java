@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * position. The consumer goes on from there without a word, and Connect does not give a topic's id.
  * So after a silence the last record is read once more, and must still be the same.
  */
-final class TopicWatch {
+final class TopicRecreationCheck {
   /** A consumer that is fetching notices a new topic by itself, well within this time. */
   static final Duration SILENCE = Duration.ofSeconds(5);
 
@@ -50,7 +50,7 @@ final class TopicWatch {
     long soughtInPoll = NONE;
   }
 
-  TopicWatch(ObjLongConsumer<TopicPartition> seek) {
+  TopicRecreationCheck(ObjLongConsumer<TopicPartition> seek) {
     this.seek = seek;
   }
 

@@ -2,13 +2,13 @@ package dev.spanline.bigquery.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.spanline.bigquery.api.Failure;
+import dev.spanline.bigquery.api.ApiFailure;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class SuspectsTest {
-  private final Suspects suspects = new Suspects();
+class BadRowSearchTest {
+  private final BadRowSearch suspects = new BadRowSearch();
   private final HeldRow first = new HeldRow(null, null, 1);
   private final HeldRow second = new HeldRow(null, null, 2);
 
@@ -41,6 +41,6 @@ class SuspectsTest {
   }
 
   private Map<Integer, String> refuse(String reason, HeldRow... rows) {
-    return suspects.refused(List.of(rows), new Failure(Failure.Kind.INVALID, reason));
+    return suspects.refused(List.of(rows), new ApiFailure(ApiFailure.Kind.INVALID, reason));
   }
 }
