@@ -3,14 +3,12 @@ package dev.spanline.source;
 import dev.spanline.source.lineage.Coordinator.Assignment;
 import dev.spanline.source.lineage.OffsetFormat;
 import dev.spanline.source.lineage.StoredOffsets;
-import dev.spanline.source.task.Reading;
-import dev.spanline.source.task.Threads;
+import dev.spanline.source.task.BackgroundPool;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -27,8 +25,7 @@ final class OffsetWatcher {
   private record Result(@Nullable StoredOffsets stored) {}
 
   private final OffsetStorageReader reader;
-  private final Reading reading;
-  private final Executor executor;
+  private final BackgroundPool pool;
   private final int tasks;
   private final long intervalNanos;
   private int keys;
@@ -37,25 +34,26 @@ final class OffsetWatcher {
   private long dueAt = System.nanoTime();
 
   OffsetWatcher(
-      OffsetStorageReader reader, Assignment assignment, Reading reading, Executor executor) {
+      OffsetStorageReader reader,
+      Assignment assignment,
+      Duration progressInterval,
+      BackgroundPool pool) {
     this.reader = reader;
-    this.reading = reading;
-    this.executor = executor;
+    this.pool = pool;
     this.tasks = assignment.terms().tasks();
     this.keys = assignment.task() == 0 ? OffsetFormat.MAX_TASKS : tasks;
-    this.intervalNanos =
-        Collections.min(List.of(LONGEST_INTERVAL, reading.config().progressInterval())).toNanos();
+    this.intervalNanos = Collections.min(List.of(LONGEST_INTERVAL, progressInterval)).toNanos();
   }
 
   /** A reading that has not been returned before, if there is one. */
   @Nullable StoredOffsets poll() {
     if (pending == null && System.nanoTime() - dueAt >= 0) {
-      pending = reading.inBackground(executor, this::read);
+      pending = pool.submit(this::read);
     }
     if (pending == null || !pending.isDone()) {
       return null;
     }
-    Result result = Threads.outcome(pending);
+    Result result = BackgroundPool.outcome(pending);
     pending = null;
     dueAt = System.nanoTime() + intervalNanos;
     return result.stored;

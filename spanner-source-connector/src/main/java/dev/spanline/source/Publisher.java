@@ -1,44 +1,51 @@
 package dev.spanline.source;
 
 import dev.spanline.source.lineage.Coordinator;
-import dev.spanline.source.lineage.Coordinator.Assignment;
 import dev.spanline.source.lineage.Lineage;
 import dev.spanline.source.lineage.StoredOffsets;
 import dev.spanline.source.lineage.Work;
+import dev.spanline.source.publish.PollBatch;
 import dev.spanline.source.snapshot.SnapshotReaders;
 import dev.spanline.source.stream.StreamReaders;
-import dev.spanline.source.task.Reading;
 import java.util.List;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A task's loop: learn from the offsets, read what the lineage allows, report progress. */
 final class Publisher implements AutoCloseable {
-  private final Reading reading;
+  private final Runnable wake;
   private final OffsetWatcher offsets;
   private final Coordinator coordinator;
   private final StreamReaders stream;
   private final SnapshotReaders snapshot;
-  private final Progress progress;
+  private final ProgressReporter progress;
   private final StallWatch stalls;
   private @Nullable Lineage lineage;
   private List<Work> running = List.of();
 
-  Publisher(Reading reading, Assignment assignment, OffsetWatcher offsets, StallWatch stalls) {
-    this.stalls = stalls;
-    this.reading = reading;
+  Publisher(
+      OffsetWatcher offsets,
+      Coordinator coordinator,
+      StreamReaders stream,
+      SnapshotReaders snapshot,
+      ProgressReporter progress,
+      StallWatch stalls,
+      Runnable wake) {
     this.offsets = offsets;
-    this.coordinator = new Coordinator(assignment);
-    this.stream = new StreamReaders(reading);
-    this.snapshot = new SnapshotReaders(reading);
-    this.progress = new Progress(reading, assignment.task());
+    this.coordinator = coordinator;
+    this.stream = stream;
+    this.snapshot = snapshot;
+    this.progress = progress;
+    this.stalls = stalls;
+    this.wake = wake;
   }
 
   /** The records that can be published now. Never blocks. */
   List<SourceRecord> collect() {
+    PollBatch out = new PollBatch();
     StoredOffsets stored = offsets.poll();
     if (stored != null) {
-      observe(stored);
+      observe(stored, out);
     }
     Lineage current = lineage;
     if (current == null) {
@@ -48,14 +55,14 @@ final class Publisher implements AutoCloseable {
     if (current.hasChanged()) {
       assign(current, current.runnable());
     }
-    snapshot.pump();
-    stream.pump();
+    snapshot.drainTo(out);
+    stream.drainTo(out);
     if (current.hasChanged()) {
-      reading.wake().run();
+      wake.run();
     }
     stalls.reading(current.owned(), running);
-    progress.reportIfDue(current);
-    return reading.outbox().take();
+    progress.reportIfDue(current, out);
+    return out.records();
   }
 
   @Override
@@ -64,7 +71,7 @@ final class Publisher implements AutoCloseable {
     snapshot.close();
   }
 
-  private void observe(StoredOffsets stored) {
+  private void observe(StoredOffsets stored, PollBatch out) {
     Lineage current = coordinator.observe(stored);
     if (current == null) {
       return;
@@ -73,7 +80,7 @@ final class Publisher implements AutoCloseable {
       assign(current, List.of());
       lineage = current;
     }
-    progress.observe(stored, current);
+    progress.observe(stored, current, out);
   }
 
   private void assign(Lineage current, List<Work> runnable) {

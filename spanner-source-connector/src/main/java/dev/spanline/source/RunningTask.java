@@ -3,25 +3,31 @@ package dev.spanline.source;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.spanline.common.config.TaskConfigs;
+import dev.spanline.source.complete.Completions;
+import dev.spanline.source.complete.RowFetcher;
 import dev.spanline.source.config.NameFilter;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.config.SourceMetrics;
+import dev.spanline.source.lineage.Coordinator;
 import dev.spanline.source.lineage.Coordinator.Assignment;
 import dev.spanline.source.lineage.Terms;
 import dev.spanline.source.publish.ChangeRecords;
-import dev.spanline.source.publish.Outbox;
 import dev.spanline.source.publish.Shapes;
+import dev.spanline.source.shape.SchemaLookup;
+import dev.spanline.source.shape.ShapeFinder;
+import dev.spanline.source.shape.TopicGuard;
+import dev.spanline.source.snapshot.RangeScan;
+import dev.spanline.source.snapshot.SnapshotReaders;
 import dev.spanline.source.spanner.Catalog;
 import dev.spanline.source.spanner.Database;
 import dev.spanline.source.spanner.Failures;
 import dev.spanline.source.spanner.Versions;
-import dev.spanline.source.task.Reading;
-import dev.spanline.source.task.Threads;
-import dev.spanline.source.task.TopicGuard;
+import dev.spanline.source.stream.SpannerStreamEndpoint;
+import dev.spanline.source.stream.StreamReaders;
+import dev.spanline.source.task.BackgroundPool;
 import io.grpc.StatusRuntimeException;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -40,7 +46,7 @@ final class RunningTask implements AutoCloseable {
   private final Database database;
   private final StallWatch stalls;
   private final Semaphore wakeups = new Semaphore(0);
-  private final ExecutorService background = Threads.pool("source", 1);
+  private final BackgroundPool background = new BackgroundPool("source", 1, this::wake);
   private final Future<Publisher> connecting;
   private @Nullable Publisher publisher;
   private volatile boolean progressDropped;
@@ -59,7 +65,7 @@ final class RunningTask implements AutoCloseable {
     }
     this.stalls = new StallWatch(config, database.address(), metrics, System::nanoTime);
     if (task == 0) {
-      Progress.warnOfTransforms(config);
+      ProgressReporter.warnOfTransforms(config);
     }
     this.connecting = background.submit(() -> connect(offsets));
   }
@@ -79,14 +85,14 @@ final class RunningTask implements AutoCloseable {
 
   /** Called on any thread for a record that did not reach Kafka. */
   void noteDropped(SourceRecord record) {
-    if (Progress.isProgress(record)) {
+    if (ProgressReporter.isProgress(record)) {
       progressDropped = true;
     }
   }
 
   @Override
   public synchronized void close() {
-    background.shutdownNow();
+    background.close();
     if (publisher != null) {
       publisher.close();
     }
@@ -96,12 +102,12 @@ final class RunningTask implements AutoCloseable {
 
   private synchronized List<SourceRecord> collect() {
     wakeups.drainPermits();
-    if (background.isShutdown()) {
+    if (background.isClosed()) {
       return List.of();
     }
     try {
       if (publisher == null && connecting.isDone()) {
-        publisher = Threads.outcome(connecting);
+        publisher = BackgroundPool.outcome(connecting);
       }
       if (publisher == null) {
         stalls.connecting();
@@ -131,22 +137,46 @@ final class RunningTask implements AutoCloseable {
       filters.checkEntries(
           SourceConfig.REQUEST_TABLES, watched.stream().filter(config.tables()::accepts).toList());
     }
-    Outbox outbox = new Outbox(task);
-    Reading reading =
-        new Reading(
-            config,
-            database,
-            catalog,
-            new Versions(catalog),
-            new Shapes(config),
-            topics,
-            outbox,
-            new ChangeRecords(config, catalog.stream(), outbox),
-            metrics,
-            this::wake);
+    return assemble(catalog, topics, offsets);
+  }
+
+  /** What blocks (the lookups, fetchers and scans) is given only objects that are thread-safe. */
+  private Publisher assemble(Catalog catalog, TopicGuard topics, OffsetStorageReader offsets) {
     Assignment assignment = assignment(catalog);
+    Versions versions = new Versions(catalog);
+    Shapes shapes = new Shapes(config);
+    ChangeRecords records = new ChangeRecords(config, catalog.stream(), task);
+    SchemaLookup schema = new SchemaLookup(catalog, versions, topics);
+    RowFetcher fetcher = new RowFetcher(database, catalog, versions, metrics);
+    Runnable wake = this::wake;
+    StreamReaders stream =
+        new StreamReaders(
+            config,
+            new SpannerStreamEndpoint(
+                database, catalog.dialect(), catalog.stream(), config.heartbeatInterval()),
+            new ShapeFinder(
+                config.tables(), schema, shapes, metrics.schemaChanges::increment, wake),
+            config.completesRows()
+                ? new Completions(fetcher, config.bufferBytes(), metrics, wake)
+                : null,
+            records,
+            metrics,
+            wake);
+    SnapshotReaders snapshot =
+        new SnapshotReaders(
+            config.snapshotParallelism(),
+            range -> new RangeScan(range, config, database, catalog, versions, shapes, wake),
+            records,
+            metrics,
+            wake);
     return new Publisher(
-        reading, assignment, new OffsetWatcher(offsets, assignment, reading, background), stalls);
+        new OffsetWatcher(offsets, assignment, config.progressInterval(), background),
+        new Coordinator(assignment),
+        stream,
+        snapshot,
+        new ProgressReporter(config, task, records, metrics),
+        stalls,
+        wake);
   }
 
   private Assignment assignment(Catalog catalog) {

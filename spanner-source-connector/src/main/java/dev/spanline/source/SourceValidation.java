@@ -55,7 +55,7 @@ final class SourceValidation {
     validation.rejectMistypedKeys();
     boolean parses = new Validation(SourceConfig.definition(), settings).passed();
     if (parses) {
-      Progress.checkTransforms(new SourceConfig(settings), validation);
+      ProgressReporter.checkTransforms(new SourceConfig(settings), validation);
     }
     DatabaseCheck.run(
         validation,

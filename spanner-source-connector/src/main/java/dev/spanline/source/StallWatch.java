@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.config.SourceMetrics;
-import dev.spanline.source.lineage.Nanos;
 import dev.spanline.source.lineage.SnapshotRange;
 import dev.spanline.source.lineage.Work;
+import dev.spanline.source.time.Nanos;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;

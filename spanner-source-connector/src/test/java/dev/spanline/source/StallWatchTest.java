@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.config.SourceMetrics;
-import dev.spanline.source.lineage.Nanos;
 import dev.spanline.source.lineage.SnapshotRange;
 import dev.spanline.source.lineage.Work;
+import dev.spanline.source.time.Nanos;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;

@@ -1,6 +1,6 @@
 package dev.spanline.source.config;
 
-import dev.spanline.source.lineage.Nanos;
+import dev.spanline.source.time.Nanos;
 import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.function.Predicate;

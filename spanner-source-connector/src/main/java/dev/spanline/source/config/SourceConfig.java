@@ -10,7 +10,7 @@ import static org.apache.kafka.common.config.ConfigDef.Range.between;
 import dev.spanline.common.config.FilterCheck;
 import dev.spanline.common.config.TextRules;
 import dev.spanline.common.spanner.SpannerSettings;
-import dev.spanline.source.lineage.Nanos;
+import dev.spanline.source.time.Nanos;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.spanline.source.lineage;
 
+import dev.spanline.source.time.Nanos;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;

@@ -9,6 +9,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.ListValue;
 import dev.spanline.source.lineage.Cursor.Mark;
 import dev.spanline.source.lineage.Ledger.Grant;
+import dev.spanline.source.time.Nanos;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Base64;

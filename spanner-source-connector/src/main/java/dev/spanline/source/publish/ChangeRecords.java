@@ -6,19 +6,22 @@ import dev.spanline.common.change.Envelope;
 import dev.spanline.common.change.Position;
 import dev.spanline.common.change.SourceInfo;
 import dev.spanline.source.config.SourceConfig;
-import dev.spanline.source.lineage.Nanos;
+import dev.spanline.source.lineage.OffsetFormat;
+import dev.spanline.source.time.Nanos;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Builds change records and puts them in the outbox. For the task's thread only. */
+/** Builds change records. For the task's thread only. */
 public final class ChangeRecords {
   private static final String TTL_TAG = "RowDeletionPolicy";
 
-  private final Outbox outbox;
+  private final Map<String, Object> sourcePartition;
+  private final boolean tombstones;
   private final String prefix;
   private final String stream;
   private final DatabaseId database;
@@ -26,8 +29,9 @@ public final class ChangeRecords {
   private long lastTime = -1;
   private String lastTimeText = "";
 
-  public ChangeRecords(SourceConfig config, String stream, Outbox outbox) {
-    this.outbox = outbox;
+  public ChangeRecords(SourceConfig config, String stream, int task) {
+    this.sourcePartition = OffsetFormat.keyOf(task);
+    this.tombstones = config.tombstones();
     this.prefix = config.topicPrefix();
     this.stream = stream;
     this.database = config.spanner().database();
@@ -38,10 +42,10 @@ public final class ChangeRecords {
     watermarkMillis = time.isPresent() ? time.getAsLong() / Nanos.PER_MILLI : null;
   }
 
-  public void change(
+  public SourceRecord change(
       Map<String, ?> offset,
       TableShape shape,
-      Change change,
+      DecodedChange change,
       Commit commit,
       Position position,
       String partitionToken) {
@@ -64,21 +68,26 @@ public final class ChangeRecords {
             .put(SourceInfo.ROW_GONE, change.rowGone());
     change.completedAt().ifPresent(at -> source.put(SourceInfo.COMPLETED_AT, Nanos.text(at)));
     Struct value = envelope(shape, change.op(), change.before(), change.after(), source);
-    outbox.add(offset, shape.topic(), shape.keyStruct(change.keys()), value);
+    return new IdentityRecord(
+        sourcePartition, offset, shape.topic(), shape.keyStruct(change.keys()), value);
   }
 
-  public void tombstone(Map<String, ?> offset, TableShape shape, Row keys) {
-    outbox.add(offset, shape.topic(), shape.keyStruct(keys), null);
+  public boolean needsTombstone(DecodedChange change) {
+    return tombstones && change.op().equals(Envelope.OP_DELETE);
   }
 
-  public void snapshotRow(Map<String, ?> offset, TableShape shape, Row row, long readAt) {
+  public SourceRecord tombstone(Map<String, ?> offset, TableShape shape, Row keys) {
+    return new IdentityRecord(sourcePartition, offset, shape.topic(), shape.keyStruct(keys), null);
+  }
+
+  public SourceRecord snapshotRow(Map<String, ?> offset, TableShape shape, Row row, long readAt) {
     Struct source =
         source(shape, Position.ofSnapshot(Instant.ofEpochSecond(0, readAt)))
             .put(SourceInfo.SNAPSHOT, "true")
             .put(SourceInfo.TTL_DELETE, false)
             .put(SourceInfo.ROW_GONE, false);
     Struct value = envelope(shape, Envelope.OP_READ, null, row, source);
-    outbox.add(offset, shape.topic(), shape.keyStruct(row), value);
+    return new IdentityRecord(sourcePartition, offset, shape.topic(), shape.keyStruct(row), value);
   }
 
   private static Struct envelope(

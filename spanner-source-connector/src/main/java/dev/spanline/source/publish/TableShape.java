@@ -113,7 +113,7 @@ public final class TableShape {
       return;
     }
     Integer slot = null;
-    try (JsonParser parser = Json.openObject(json)) {
+    try (JsonParser parser = JsonParsers.openObject(json)) {
       for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
         slot = slots.get(name);
         parser.nextToken();

@@ -63,7 +63,8 @@ final class ValueCodec {
     if (token == JsonToken.VALUE_NULL) {
       return null;
     }
-    return scalar.parse(token.isStructStart() ? Json.rawText(parser, json) : parser.getText());
+    return scalar.parse(
+        token.isStructStart() ? JsonParsers.rawText(parser, json) : parser.getText());
   }
 
   private @Nullable Object element(Value value) throws InvalidProtocolBufferException {

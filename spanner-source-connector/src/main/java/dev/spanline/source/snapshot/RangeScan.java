@@ -7,15 +7,18 @@ import com.google.spanner.v1.KeyRange;
 import com.google.spanner.v1.KeySet;
 import com.google.spanner.v1.ReadRequest;
 import dev.spanline.common.change.TableSchemas.Column;
-import dev.spanline.source.lineage.Nanos;
+import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.lineage.SnapshotRange;
 import dev.spanline.source.publish.Row;
+import dev.spanline.source.publish.Shapes;
 import dev.spanline.source.publish.TableShape;
 import dev.spanline.source.spanner.Catalog;
+import dev.spanline.source.spanner.Database;
 import dev.spanline.source.spanner.Failures;
 import dev.spanline.source.spanner.PartitionedRead;
 import dev.spanline.source.spanner.Rows;
-import dev.spanline.source.task.Reading;
+import dev.spanline.source.spanner.Versions;
+import dev.spanline.source.time.Nanos;
 import io.grpc.StatusRuntimeException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +32,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads one range on a thread of its own, at most two pages ahead of the task. */
-final class RangeScan {
+public final class RangeScan {
   private static final Logger LOG = LoggerFactory.getLogger(RangeScan.class);
   private static final int MAX_PAGE_ROWS = 1000;
   private static final long MAX_PAGE_BYTES = 512 << 10;
@@ -48,16 +51,33 @@ final class RangeScan {
   /** Its version is gone; the rest can be read at this time, cut at these keys if there are any. */
   record Expired(long now, List<ListValue> keys) implements Ending {}
 
-  private final Reading reading;
+  private final SourceConfig config;
+  private final Database database;
+  private final Catalog catalog;
+  private final Versions versions;
+  private final Shapes shapes;
+  private final Runnable wake;
   private final BlockingQueue<Page> pages = new ArrayBlockingQueue<>(1);
   private SnapshotRange range;
   private List<Row> rows = new ArrayList<>();
   private long bytes;
   private boolean boosted;
 
-  RangeScan(SnapshotRange range, Reading reading) {
+  public RangeScan(
+      SnapshotRange range,
+      SourceConfig config,
+      Database database,
+      Catalog catalog,
+      Versions versions,
+      Shapes shapes,
+      Runnable wake) {
     this.range = range;
-    this.reading = reading;
+    this.config = config;
+    this.database = database;
+    this.catalog = catalog;
+    this.versions = versions;
+    this.shapes = shapes;
+    this.wake = wake;
   }
 
   /** For the task's thread. */
@@ -69,7 +89,7 @@ final class RangeScan {
     try {
       return scan();
     } catch (StatusRuntimeException e) {
-      if (reading.versions().hasExpired(e, range.time())) {
+      if (versions.hasExpired(e, range.time())) {
         return expired();
       }
       throw new ConnectException(
@@ -82,37 +102,38 @@ final class RangeScan {
   }
 
   private Ending scan() {
-    if (!reading.config().tables().accepts(range.table())) {
+    if (!config.tables().accepts(range.table())) {
       return new Complete();
     }
-    Catalog.Table table = reading.catalog().table(range.table(), range.time());
+    Catalog.Table table = catalog.table(range.table(), range.time());
     if (table.columns().isEmpty()) {
       checkAbsent();
       return new Complete();
     }
-    TableShape shape = reading.shapes().of(table.name(), table.columns());
+    TableShape shape = shapes.of(table.name(), table.columns());
     if (range.isWholeTable()) {
-      List<ListValue> keys = new Splitter(reading, shape, keys(), range.time()).findKeys();
+      List<ListValue> keys =
+          new Splitter(database, config.dataBoost(), shape, keys(), range.time()).findKeys();
       if (!keys.isEmpty()) {
         return new TooLarge(keys);
       }
     }
     List<Integer> slots = IntStream.range(0, shape.published().size()).boxed().toList();
-    boolean inKeyOrder = !reading.config().dataBoost();
-    return reading
-        .database()
-        .retrying(() -> inKeyOrder ? readInOrder(shape, slots) : readBoosted(shape, slots));
+    boolean inKeyOrder = !config.dataBoost();
+    return database.retrying(
+        () -> inKeyOrder ? readInOrder(shape, slots) : readBoosted(shape, slots));
   }
 
   /** A read through Data Boost starts over, so a range that took too long must become smaller. */
   private Ending expired() {
-    long now = reading.catalog().now();
-    List<Column> columns = reading.catalog().table(range.table(), now).columns();
+    long now = catalog.now();
+    List<Column> columns = catalog.table(range.table(), now).columns();
     if (!boosted || columns.isEmpty()) {
       return new Expired(now, List.of());
     }
-    TableShape shape = reading.shapes().of(range.table(), columns);
-    return new Expired(now, new Splitter(reading, shape, keys(), now).findKeys());
+    TableShape shape = shapes.of(range.table(), columns);
+    return new Expired(
+        now, new Splitter(database, config.dataBoost(), shape, keys(), now).findKeys());
   }
 
   /** A table that the role cannot see looks dropped, but reading it is refused, not "not found". */
@@ -120,7 +141,7 @@ final class RangeScan {
     ReadRequest.Builder nothing =
         ReadRequest.newBuilder().setTable(range.table()).setKeySet(KeySet.getDefaultInstance());
     try {
-      reading.database().tryOut(() -> reading.database().read(nothing, range.time()));
+      database.tryOut(() -> database.read(nothing, range.time()));
     } catch (StatusRuntimeException e) {
       if (Failures.isRefusedAccess(e.getStatus())) {
         throw e;
@@ -135,7 +156,7 @@ final class RangeScan {
   private Ending readInOrder(TableShape shape, List<Integer> slots) {
     rows.clear();
     bytes = 0;
-    try (Rows result = reading.database().read(request(shape, slots), range.time())) {
+    try (Rows result = database.read(request(shape, slots), range.time())) {
       for (List<Value> values = result.next(); values != null; values = result.next()) {
         add(shape, shape.decode(values, slots), Rows.sizeOf(values), true);
       }
@@ -147,7 +168,7 @@ final class RangeScan {
   private Ending readBoosted(TableShape shape, List<Integer> slots) {
     boosted = true;
     ReadRequest request = request(shape, slots).setDataBoostEnabled(true).build();
-    try (PartitionedRead read = new PartitionedRead(reading.database(), request, range.time())) {
+    try (PartitionedRead read = new PartitionedRead(database, request, range.time())) {
       for (ByteString token : read.partition()) {
         read.read(
             token,
@@ -199,7 +220,7 @@ final class RangeScan {
       Thread.currentThread().interrupt();
       throw new CancellationException("The range is no longer wanted.");
     }
-    reading.wake().run();
+    wake.run();
     if (inKeyOrder) {
       range = range.past(shape.keyOf(rows.get(rows.size() - 1)));
     }

@@ -1,20 +1,22 @@
 package dev.spanline.source.snapshot;
 
+import dev.spanline.source.config.SourceMetrics;
 import dev.spanline.source.lineage.Lineage;
-import dev.spanline.source.lineage.Nanos;
 import dev.spanline.source.lineage.SnapshotRange;
 import dev.spanline.source.lineage.Work;
+import dev.spanline.source.publish.ChangeRecords;
+import dev.spanline.source.publish.PollBatch;
 import dev.spanline.source.publish.Row;
 import dev.spanline.source.snapshot.RangeScan.Ending;
 import dev.spanline.source.snapshot.RangeScan.Expired;
 import dev.spanline.source.snapshot.RangeScan.Page;
 import dev.spanline.source.snapshot.RangeScan.TooLarge;
-import dev.spanline.source.task.Reading;
-import dev.spanline.source.task.Threads;
+import dev.spanline.source.task.BackgroundPool;
+import dev.spanline.source.time.Nanos;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,16 +35,25 @@ public final class SnapshotReaders implements AutoCloseable {
     }
   }
 
-  private final Reading reading;
+  private final Function<SnapshotRange, RangeScan> scans;
+  private final ChangeRecords records;
+  private final SourceMetrics metrics;
   private final int parallelism;
-  private final ExecutorService pool;
+  private final BackgroundPool pool;
   private final List<Running> running = new ArrayList<>();
   private int turn;
 
-  public SnapshotReaders(Reading reading) {
-    this.reading = reading;
-    this.parallelism = reading.config().snapshotParallelism();
-    this.pool = Threads.pool("snapshot", parallelism);
+  public SnapshotReaders(
+      int parallelism,
+      Function<SnapshotRange, RangeScan> scans,
+      ChangeRecords records,
+      SourceMetrics metrics,
+      Runnable wake) {
+    this.parallelism = parallelism;
+    this.scans = scans;
+    this.records = records;
+    this.metrics = metrics;
+    this.pool = new BackgroundPool("snapshot", parallelism, wake);
   }
 
   /** Reads ranges among {@code runnable} from now on, and no others. */
@@ -62,19 +73,19 @@ public final class SnapshotReaders implements AutoCloseable {
     }
   }
 
-  /** Publishes the pages that are ready, until the outbox is full. */
-  public void pump() {
-    for (int i = 0; i < running.size() && !reading.outbox().isFull(); i++) {
+  /** Adds the pages that are ready to {@code out}, until it is full. */
+  public void drainTo(PollBatch out) {
+    for (int i = 0; i < running.size() && !out.isFull(); i++) {
       turn = (turn + 1) % running.size();
       Running one = running.get(turn);
       boolean ended = one.ending.isDone();
       Page page = one.scan.takePage();
       if (page != null) {
-        publish(one, page);
+        publish(one, page, out);
       } else if (ended) {
         running.remove(one);
         // The lineage changes, so the other scans must be assigned anew before they publish.
-        end(one, Threads.outcome(one.ending));
+        end(one, BackgroundPool.outcome(one.ending));
         return;
       }
     }
@@ -82,25 +93,25 @@ public final class SnapshotReaders implements AutoCloseable {
 
   @Override
   public void close() {
-    pool.shutdownNow();
+    pool.close();
   }
 
   private void start(Lineage lineage, SnapshotRange range) {
-    RangeScan scan = new RangeScan(range, reading);
-    Future<Ending> ending = reading.inBackground(pool, scan::run);
+    RangeScan scan = scans.apply(range);
+    Future<Ending> ending = pool.submit(scan::run);
     running.add(new Running(lineage, range.id(), range.time(), scan, ending));
   }
 
-  private void publish(Running one, Page page) {
+  private void publish(Running one, Page page, PollBatch out) {
     SnapshotRange range = one.range();
     for (Row row : page.rows()) {
       if (page.inKeyOrder()) {
         one.lineage.advance(range.past(page.shape().keyOf(row)));
       }
-      reading.records().snapshotRow(one.lineage.offset(), page.shape(), row, one.time);
+      out.add(records.snapshotRow(one.lineage.offset(), page.shape(), row, one.time));
     }
-    reading.outbox().weigh(page.bytes());
-    reading.metrics().snapshotRows.add(page.rows().size());
+    out.addBytes(page.bytes());
+    metrics.snapshotRows.add(page.rows().size());
   }
 
   private static void end(Running one, Ending ending) {

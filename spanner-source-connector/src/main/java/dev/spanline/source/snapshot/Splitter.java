@@ -6,9 +6,9 @@ import com.google.protobuf.Value;
 import com.google.spanner.v1.KeySet;
 import com.google.spanner.v1.ReadRequest;
 import dev.spanline.source.publish.TableShape;
+import dev.spanline.source.spanner.Database;
 import dev.spanline.source.spanner.PartitionedRead;
 import dev.spanline.source.spanner.Rows;
-import dev.spanline.source.task.Reading;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,14 +20,16 @@ import java.util.List;
 final class Splitter {
   private static final int MAX_RANGES = 64;
 
-  private final Reading reading;
+  private final Database database;
+  private final boolean dataBoost;
   private final TableShape shape;
   private final KeySet keys;
   private final long time;
 
-  Splitter(Reading reading, TableShape shape, KeySet keys, long time) {
+  Splitter(Database database, boolean dataBoost, TableShape shape, KeySet keys, long time) {
     this.keys = keys;
-    this.reading = reading;
+    this.database = database;
+    this.dataBoost = dataBoost;
     this.shape = shape;
     this.time = time;
   }
@@ -37,20 +39,19 @@ final class Splitter {
     if (shape.keySlots().isEmpty()) {
       return List.of();
     }
-    List<ListValue> samples = reading.database().retrying(this::sample);
+    List<ListValue> samples = database.retrying(this::sample);
     if (samples.size() < 2) {
       return List.of();
     }
-    List<ListValue> sorted = reading.database().retrying(() -> sort(samples));
+    List<ListValue> sorted = database.retrying(() -> sort(samples));
     // The lowest sample stands for the start of the keys.
     return sorted.stream().skip(1).toList();
   }
 
   private List<ListValue> sample() {
-    ReadRequest request =
-        keyRead(keys.toBuilder()).setDataBoostEnabled(reading.config().dataBoost()).build();
+    ReadRequest request = keyRead(keys.toBuilder()).setDataBoostEnabled(dataBoost).build();
     List<ListValue> samples = new ArrayList<>();
-    try (PartitionedRead read = new PartitionedRead(reading.database(), request, time)) {
+    try (PartitionedRead read = new PartitionedRead(database, request, time)) {
       List<ByteString> tokens = read.partition();
       int count = tokens.size() < 2 ? 0 : Math.min(tokens.size(), MAX_RANGES);
       for (int i = 0; i < count; i++) {
@@ -68,8 +69,7 @@ final class Splitter {
   /** Spanner does the sorting, since it knows each type's order and which parts descend. */
   private List<ListValue> sort(List<ListValue> samples) {
     List<ListValue> sorted = new ArrayList<>();
-    try (Rows rows =
-        reading.database().read(keyRead(KeySet.newBuilder().addAllKeys(samples)), time)) {
+    try (Rows rows = database.read(keyRead(KeySet.newBuilder().addAllKeys(samples)), time)) {
       for (List<Value> key = rows.next(); key != null; key = rows.next()) {
         sorted.add(ListValue.newBuilder().addAllValues(key).build());
       }

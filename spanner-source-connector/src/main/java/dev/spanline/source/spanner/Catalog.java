@@ -9,7 +9,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.Value;
 import dev.spanline.common.change.TableSchemas.Column;
-import dev.spanline.source.lineage.Nanos;
+import dev.spanline.source.time.Nanos;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.util.ArrayList;

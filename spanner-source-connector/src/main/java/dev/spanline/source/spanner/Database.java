@@ -14,7 +14,9 @@ import com.google.spanner.v1.TransactionOptions;
 import com.google.spanner.v1.TransactionSelector;
 import dev.spanline.common.Backoff;
 import dev.spanline.common.spanner.SpannerSettings;
-import dev.spanline.source.lineage.Nanos;
+import dev.spanline.source.time.Nanos;
+import dev.spanline.source.transport.ChannelPool;
+import dev.spanline.source.transport.RawMessage;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -40,9 +42,6 @@ import org.slf4j.LoggerFactory;
 public final class Database implements AutoCloseable {
   /** In place of a read timestamp: the latest data. */
   public static final long STRONG = -1;
-
-  /** How much Spanner may send on a call beyond what has been asked for. */
-  public static final int CALL_WINDOW_BYTES = 256 << 10;
 
   private static final Logger LOG = LoggerFactory.getLogger(Database.class);
   private static final int CALL_SECONDS = 60;
@@ -137,8 +136,8 @@ public final class Database implements AutoCloseable {
   }
 
   /** A call that the caller must start. */
-  public ClientCall<ExecuteSqlRequest, Unparsed> newQueryCall() {
-    return channel.newCall(Unparsed.STREAMING_SQL, callOptions);
+  public ClientCall<ExecuteSqlRequest, RawMessage> newQueryCall() {
+    return channel.newCall(RawMessage.STREAMING_SQL, callOptions);
   }
 
   public Rows query(Sql sql, long at) {

@@ -2,8 +2,8 @@ package dev.spanline.source.spanner;
 
 import com.google.spanner.v1.TypeCode;
 import dev.spanline.common.change.ColumnType;
-import dev.spanline.source.lineage.Nanos;
 import dev.spanline.source.spanner.Sql.Parameter;
+import dev.spanline.source.time.Nanos;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.spanline.source.spanner;
 import com.google.protobuf.Value;
 import com.google.spanner.v1.PartialResultSet;
 import com.google.spanner.v1.ResultSetMetadata;
+import dev.spanline.source.transport.RowAssembler;
 import io.grpc.ClientCall;
 import io.grpc.Metadata;
 import io.grpc.Status;

@@ -1,6 +1,6 @@
 package dev.spanline.source.spanner;
 
-import dev.spanline.source.lineage.Nanos;
+import dev.spanline.source.time.Nanos;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.util.function.LongFunction;

@@ -4,18 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ListValue;
 import dev.spanline.common.change.Envelope;
-import dev.spanline.source.publish.Change;
+import dev.spanline.source.complete.Completions;
+import dev.spanline.source.complete.RowFetcher.Differs;
+import dev.spanline.source.complete.RowFetcher.Fetched;
+import dev.spanline.source.complete.RowFetcher.Outcome;
+import dev.spanline.source.complete.RowFetcher.Request;
+import dev.spanline.source.parse.StreamEvent.DataChange;
+import dev.spanline.source.parse.StreamEvent.Mod;
+import dev.spanline.source.parse.StreamEvent.ModType;
+import dev.spanline.source.publish.DecodedChange;
 import dev.spanline.source.publish.Row;
 import dev.spanline.source.publish.TableShape;
-import dev.spanline.source.stream.RowFetcher.Differs;
-import dev.spanline.source.stream.RowFetcher.Fetched;
-import dev.spanline.source.stream.RowFetcher.Outcome;
-import dev.spanline.source.stream.RowFetcher.Request;
-import dev.spanline.source.stream.StreamEvent.DataChange;
-import dev.spanline.source.stream.StreamEvent.Mod;
-import dev.spanline.source.stream.StreamEvent.ModType;
-import dev.spanline.source.stream.TableHistory.Question;
-import dev.spanline.source.task.Threads;
+import dev.spanline.source.shape.ShapeFinder;
+import dev.spanline.source.shape.ShapeRequest;
+import dev.spanline.source.task.BackgroundPool;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -34,14 +36,14 @@ final class ChangeBatch {
   private static final int MAX_SLICE = 1000;
 
   private final DataChange record;
-  private final Question question;
+  private final ShapeRequest shapeRequest;
   private final ShapeFinder finder;
   private final @Nullable Completions completions;
-  private final Deque<Change> ready = new ArrayDeque<>();
+  private final Deque<DecodedChange> ready = new ArrayDeque<>();
   private TableShape shape;
   private int next;
   private int sliceSize = MAX_SLICE;
-  private List<Change> slice = List.of();
+  private List<DecodedChange> slice = List.of();
   private @Nullable Future<Outcome> fetching;
   private boolean hasTicket;
   private long weight;
@@ -49,12 +51,12 @@ final class ChangeBatch {
   /** With null {@code completions}, rows stay as they were captured. */
   ChangeBatch(
       DataChange record,
-      Question question,
+      ShapeRequest shapeRequest,
       TableShape shape,
       ShapeFinder finder,
       @Nullable Completions completions) {
     this.record = record;
-    this.question = question;
+    this.shapeRequest = shapeRequest;
     this.shape = shape;
     this.finder = finder;
     this.completions = completions;
@@ -104,12 +106,12 @@ final class ChangeBatch {
   }
 
   /** The next row's change; null if it is not ready yet. */
-  @Nullable Change take() {
+  @Nullable DecodedChange take() {
     if (fetching != null && fetching.isDone()) {
-      absorb(Threads.outcome(fetching));
+      absorb(BackgroundPool.outcome(fetching));
     }
     prepare();
-    Change change = ready.poll();
+    DecodedChange change = ready.poll();
     next += change == null ? 0 : 1;
     return change;
   }
@@ -128,7 +130,7 @@ final class ChangeBatch {
     }
   }
 
-  private Change decode(Mod mod) {
+  private DecodedChange decode(Mod mod) {
     Row keys = shape.decodeKeys(mod.keys());
     ModType type = record.modType();
     Row after = type == ModType.DELETE ? null : image(keys, mod.newValues());
@@ -140,7 +142,7 @@ final class ChangeBatch {
           case UPDATE -> Envelope.OP_UPDATE;
           case DELETE -> Envelope.OP_DELETE;
         };
-    return new Change(op, keys, before, after, OptionalLong.empty(), false);
+    return new DecodedChange(op, keys, before, after, OptionalLong.empty(), false);
   }
 
   private Row image(Row keys, String values) {
@@ -151,7 +153,7 @@ final class ChangeBatch {
   }
 
   private Request request() {
-    List<Change> partial = slice.stream().filter(ChangeBatch::isPartial).toList();
+    List<DecodedChange> partial = slice.stream().filter(ChangeBatch::isPartial).toList();
     List<Integer> slots =
         IntStream.range(0, shape.published().size())
             .filter(
@@ -167,7 +169,7 @@ final class ChangeBatch {
   private void absorb(Outcome outcome) {
     fetching = null;
     if (outcome instanceof Differs differs) {
-      TableShape corrected = finder.correct(question, differs.table());
+      TableShape corrected = finder.correct(shapeRequest, differs.table());
       if (corrected.equals(shape)) {
         throw new DataException(
             "The unchanged columns of %s cannot be read as the stream describes them. Set row.mode=as_captured to go on without them."
@@ -178,7 +180,7 @@ final class ChangeBatch {
       requireNonNull(completions).noteSize(fetched.bytes());
       weight += fetched.bytes();
       int left = fetched.count();
-      for (Change change : slice) {
+      for (DecodedChange change : slice) {
         if (isPartial(change) && left-- == 0) {
           sliceSize = ready.size();
           break;
@@ -189,7 +191,7 @@ final class ChangeBatch {
     slice = List.of();
   }
 
-  private Change completed(Change change, Fetched fetched) {
+  private DecodedChange completed(DecodedChange change, Fetched fetched) {
     Row read = fetched.rows().get(shape.keyOf(change.keys()));
     if (read == null) {
       return change.withRowGone();
@@ -203,18 +205,18 @@ final class ChangeBatch {
   }
 
   /** A column that an update left alone had the same value before it. */
-  private Change withFullBefore(Change change) {
+  private DecodedChange withFullBefore(DecodedChange change) {
     if (completions != null && change.before() != null && change.after() != null) {
       change.before().fillFrom(change.after());
     }
     return change;
   }
 
-  private static boolean isPartial(Change change) {
+  private static boolean isPartial(DecodedChange change) {
     return change.after() != null && !change.after().isComplete();
   }
 
-  private static Row afterOf(Change change) {
+  private static Row afterOf(DecodedChange change) {
     return requireNonNull(change.after());
   }
 }

@@ -1,19 +1,24 @@
 package dev.spanline.source.stream;
 
-import dev.spanline.common.change.Envelope;
 import dev.spanline.common.change.Position;
+import dev.spanline.source.complete.Completions;
+import dev.spanline.source.config.SourceMetrics;
 import dev.spanline.source.lineage.Cursor.Mark;
 import dev.spanline.source.lineage.Lineage;
-import dev.spanline.source.lineage.Nanos;
 import dev.spanline.source.lineage.StreamPartition;
-import dev.spanline.source.publish.Change;
+import dev.spanline.source.parse.StreamEvent.Children;
+import dev.spanline.source.parse.StreamEvent.DataChange;
+import dev.spanline.source.publish.ChangeRecords;
 import dev.spanline.source.publish.Commit;
+import dev.spanline.source.publish.DecodedChange;
+import dev.spanline.source.publish.PollBatch;
 import dev.spanline.source.publish.TableShape;
-import dev.spanline.source.stream.PartitionFeed.Item;
-import dev.spanline.source.stream.StreamEvent.Children;
-import dev.spanline.source.stream.StreamEvent.DataChange;
-import dev.spanline.source.stream.TableHistory.Question;
-import dev.spanline.source.task.Reading;
+import dev.spanline.source.shape.ShapeFinder;
+import dev.spanline.source.shape.ShapeRequest;
+import dev.spanline.source.time.Nanos;
+import dev.spanline.source.transport.ByteBudget;
+import dev.spanline.source.transport.PartitionFeed;
+import dev.spanline.source.transport.PartitionFeed.Item;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.apache.kafka.connect.errors.DataException;
@@ -26,44 +31,49 @@ import org.jspecify.annotations.Nullable;
 final class PartitionReader {
   private static final int MAX_RECORDS_AHEAD = 32;
 
-  /** What all the readers of a task share. */
-  record Shared(
-      Reading reading,
-      ByteBudget budget,
-      EventParser parser,
-      ShapeFinder finder,
-      @Nullable Completions completions,
-      boolean tombstones) {}
-
   /** {@code batch} is null for an event that publishes nothing. */
   private record Step(Item item, @Nullable ChangeBatch batch) {}
 
-  private final Shared shared;
-  private final Reading reading;
+  private final ByteBudget budget;
+  private final ShapeFinder finder;
+  private final @Nullable Completions completions;
+  private final ChangeRecords records;
+  private final SourceMetrics metrics;
   private final Lineage lineage;
   private final PartitionFeed feed;
   private final long readSince;
   private final Deque<Step> steps = new ArrayDeque<>();
   private StreamPartition partition;
 
-  PartitionReader(StreamPartition partition, Lineage lineage, Shared shared) {
-    this.shared = shared;
-    this.reading = shared.reading;
+  PartitionReader(
+      StreamPartition partition,
+      Lineage lineage,
+      PartitionFeed feed,
+      ByteBudget budget,
+      ShapeFinder finder,
+      @Nullable Completions completions,
+      ChangeRecords records,
+      SourceMetrics metrics) {
+    this.budget = budget;
+    this.finder = finder;
+    this.completions = completions;
+    this.records = records;
+    this.metrics = metrics;
     this.lineage = lineage;
     this.partition = partition;
     this.readSince = partition.time();
-    this.feed = new PartitionFeed(partition, reading, shared.budget, shared.parser);
+    this.feed = feed;
   }
 
   PartitionFeed feed() {
     return feed;
   }
 
-  /** Publishes what it can without waiting, until the outbox is full. */
-  void pump() {
+  /** Adds to {@code out} what can be published without waiting, until it is full. */
+  void drainTo(PollBatch out) {
     do {
       lookAhead();
-    } while (!reading.outbox().isFull() && publishFirst());
+    } while (!out.isFull() && publishFirst(out));
     feed.demand(steps.isEmpty());
   }
 
@@ -118,32 +128,30 @@ final class PartitionReader {
         new Mark(
             commit.transaction(), Long.parseLong(commit.sequence()), 2 * record.mods().size() - 1);
     return !partition.cursor().covers(record.time(), last)
-        && shared.finder.isPublished(record.layout().table());
+        && finder.isPublished(record.columns().table());
   }
 
   private @Nullable ChangeBatch batchOf(DataChange record) {
-    Question question = new Question(record.layout(), record.time(), readSince);
-    TableShape shape = shared.finder.find(question);
-    return shape == null
-        ? null
-        : new ChangeBatch(record, question, shape, shared.finder, shared.completions);
+    ShapeRequest shapeRequest = new ShapeRequest(record.columns(), record.time(), readSince);
+    TableShape shape = finder.poll(shapeRequest);
+    return shape == null ? null : new ChangeBatch(record, shapeRequest, shape, finder, completions);
   }
 
   /** True if the first step is now done. */
-  private boolean publishFirst() {
+  private boolean publishFirst(PollBatch out) {
     Step step = steps.peek();
     if (step == null) {
       return false;
     }
     if (step.batch != null) {
       try {
-        if (!publish(step.batch)) {
+        if (!publish(step.batch, out)) {
           return false;
         }
       } catch (DataException e) {
         throw located(e, step);
       }
-      reading.outbox().weigh(step.item.bytes());
+      out.addBytes(step.item.bytes());
     } else if (step.item.event() instanceof Children end) {
       lineage.finish(partition, end.children());
     } else {
@@ -153,28 +161,28 @@ final class PartitionReader {
     return true;
   }
 
-  private boolean publish(ChangeBatch batch) {
+  private boolean publish(ChangeBatch batch, PollBatch out) {
     Commit commit = batch.record().commit();
     long sequence = Long.parseLong(commit.sequence());
-    while (!batch.isDone() && !reading.outbox().isFull()) {
+    while (!batch.isDone() && !out.isFull()) {
       int index = batch.index();
-      Change change = batch.take();
+      DecodedChange change = batch.take();
       if (change == null) {
         return false;
       }
-      reading.outbox().weigh(batch.takeWeight());
-      boolean tombstone = shared.tombstones && change.op().equals(Envelope.OP_DELETE);
+      out.addBytes(batch.takeWeight());
+      boolean tombstone = records.needsTombstone(change);
       Mark last = new Mark(commit.transaction(), sequence, 2 * index + 1);
       Mark first = tombstone ? new Mark(commit.transaction(), sequence, 2 * index) : last;
       if (claim(commit.time(), first, batch.isDone() && !tombstone)) {
         Position position = new Position(commit.time(), sequence, index);
-        reading
-            .records()
-            .change(lineage.offset(), batch.shape(), change, commit, position, partition.token());
+        out.add(
+            records.change(
+                lineage.offset(), batch.shape(), change, commit, position, partition.token()));
         count(change);
       }
       if (tombstone && claim(commit.time(), last, batch.isDone())) {
-        reading.records().tombstone(lineage.offset(), batch.shape(), change.keys());
+        out.add(records.tombstone(lineage.offset(), batch.shape(), change.keys()));
       }
     }
     return batch.isDone();
@@ -198,15 +206,15 @@ final class PartitionReader {
     }
   }
 
-  private void count(Change change) {
-    reading.metrics().changes.increment();
+  private void count(DecodedChange change) {
+    metrics.changes.increment();
     if (change.rowGone()) {
-      reading.metrics().rowsGone.increment();
+      metrics.rowsGone.increment();
     }
   }
 
   private void release(Step step) {
-    shared.budget.add(-step.item.bytes());
+    budget.add(-step.item.bytes());
     if (step.batch != null) {
       step.batch.close();
     }

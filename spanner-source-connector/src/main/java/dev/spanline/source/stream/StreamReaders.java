@@ -1,22 +1,28 @@
 package dev.spanline.source.stream;
 
+import dev.spanline.source.complete.Completions;
+import dev.spanline.source.config.SourceConfig;
+import dev.spanline.source.config.SourceMetrics;
 import dev.spanline.source.lineage.Lineage;
 import dev.spanline.source.lineage.StreamPartition;
 import dev.spanline.source.lineage.Work;
-import dev.spanline.source.task.Reading;
-import dev.spanline.source.task.Threads;
+import dev.spanline.source.parse.EventParser;
+import dev.spanline.source.publish.ChangeRecords;
+import dev.spanline.source.publish.PollBatch;
+import dev.spanline.source.shape.ShapeFinder;
+import dev.spanline.source.transport.ByteBudget;
+import dev.spanline.source.transport.PartitionFeed;
+import dev.spanline.source.transport.StreamEndpoint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a reader on every partition that may run, and gives each its turn. */
 public final class StreamReaders implements AutoCloseable {
-  private static final int LOOKUP_THREADS = 4;
 
   /** Opening queries in steps lets the budget see what the first ones bring. */
   private static final int MAX_OPENINGS_PER_TURN = 16;
@@ -24,27 +30,37 @@ public final class StreamReaders implements AutoCloseable {
   /** While busy partitions keep the buffer filled, the others still get a query this often. */
   private static final Duration OPENING_INTERVAL = Duration.ofMillis(100);
 
-  private final Reading reading;
-  private final ExecutorService lookups = Threads.pool("schema", LOOKUP_THREADS);
+  private final SourceConfig config;
+  private final StreamEndpoint endpoint;
+  private final ShapeFinder finder;
   private final @Nullable Completions completions;
-  private final PartitionReader.Shared shared;
+  private final ChangeRecords records;
+  private final SourceMetrics metrics;
+  private final Runnable wake;
+  private final ByteBudget budget;
+  private final EventParser parser = new EventParser();
   private Map<String, PartitionReader> byId = new HashMap<>();
   private List<PartitionReader> readers = List.of();
   private int turn;
   private int openingTurn;
   private long lastOpening = System.nanoTime();
 
-  public StreamReaders(Reading reading) {
-    this.reading = reading;
-    this.completions = reading.config().completesRows() ? new Completions(reading) : null;
-    this.shared =
-        new PartitionReader.Shared(
-            reading,
-            new ByteBudget(reading.config().bufferBytes(), reading.metrics().bufferedBytes),
-            new EventParser(),
-            new ShapeFinder(reading, lookups),
-            completions,
-            reading.config().tombstones());
+  public StreamReaders(
+      SourceConfig config,
+      StreamEndpoint endpoint,
+      ShapeFinder finder,
+      @Nullable Completions completions,
+      ChangeRecords records,
+      SourceMetrics metrics,
+      Runnable wake) {
+    this.config = config;
+    this.endpoint = endpoint;
+    this.finder = finder;
+    this.completions = completions;
+    this.records = records;
+    this.metrics = metrics;
+    this.wake = wake;
+    this.budget = new ByteBudget(config.bufferBytes(), metrics.bufferedBytes);
   }
 
   /** Reads the partitions among {@code runnable} from now on, and no others. */
@@ -53,9 +69,7 @@ public final class StreamReaders implements AutoCloseable {
     for (Work work : runnable) {
       if (work instanceof StreamPartition partition) {
         PartitionReader running = byId.remove(partition.id());
-        kept.put(
-            partition.id(),
-            running == null ? new PartitionReader(partition, lineage, shared) : running);
+        kept.put(partition.id(), running == null ? open(partition, lineage) : running);
       }
     }
     byId.values().forEach(PartitionReader::close);
@@ -63,11 +77,11 @@ public final class StreamReaders implements AutoCloseable {
     readers = new ArrayList<>(kept.values());
   }
 
-  /** Fills the outbox with what has arrived, going on from where the last call stopped. */
-  public void pump() {
-    for (int i = 0; i < readers.size() && !reading.outbox().isFull(); i++) {
+  /** Fills {@code out} with what has arrived, going on from where the last call stopped. */
+  public void drainTo(PollBatch out) {
+    for (int i = 0; i < readers.size() && !out.isFull(); i++) {
       turn = (turn + 1) % readers.size();
-      readers.get(turn).pump();
+      readers.get(turn).drainTo(out);
     }
     openQueries();
   }
@@ -75,15 +89,21 @@ public final class StreamReaders implements AutoCloseable {
   @Override
   public void close() {
     readers.forEach(PartitionReader::close);
-    lookups.shutdownNow();
+    finder.close();
     if (completions != null) {
       completions.close();
     }
   }
 
+  private PartitionReader open(StreamPartition partition, Lineage lineage) {
+    PartitionFeed feed = new PartitionFeed(partition, config, endpoint, budget, parser, wake);
+    return new PartitionReader(
+        partition, lineage, feed, budget, finder, completions, records, metrics);
+  }
+
   private void openQueries() {
     int allowed = 0;
-    if (shared.budget().isNearlyEmpty()) {
+    if (budget.isNearlyEmpty()) {
       allowed = MAX_OPENINGS_PER_TURN;
     } else if (System.nanoTime() - lastOpening > OPENING_INTERVAL.toNanos()) {
       allowed = 1;

@@ -1,4 +1,4 @@
-/** Reads the partitions of a change stream. */
+/** Publishes the events of each change stream partition, in commit order. */
 @NullMarked
 package dev.spanline.source.stream;
 

@@ -1,4 +1,4 @@
-/** What the readers of one task share. */
+/** Keeps blocking work off the task's thread. */
 @NullMarked
 package dev.spanline.source.task;
 

@@ -8,6 +8,7 @@ import com.google.protobuf.ListValue;
 import com.google.protobuf.Value;
 import dev.spanline.source.lineage.Cursor.Mark;
 import dev.spanline.source.lineage.Ledger.Grant;
+import dev.spanline.source.time.Nanos;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

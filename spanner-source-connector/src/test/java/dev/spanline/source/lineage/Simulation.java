@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spanline.source.lineage.Coordinator.Assignment;
 import dev.spanline.source.lineage.History.Change;
+import dev.spanline.source.time.Nanos;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

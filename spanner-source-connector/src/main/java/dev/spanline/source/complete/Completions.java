@@ -1,0 +1,75 @@
+package dev.spanline.source.complete;
+
+import dev.spanline.source.complete.RowFetcher.Outcome;
+import dev.spanline.source.complete.RowFetcher.Request;
+import dev.spanline.source.config.SourceMetrics;
+import dev.spanline.source.task.BackgroundPool;
+import dev.spanline.source.time.Nanos;
+import java.util.concurrent.Future;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs the reads that complete rows, many at a time. A record holds a ticket from its first read
+ * until it is published, and there are fewer tickets when results are large. For the task's thread.
+ */
+public final class Completions implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Completions.class);
+  private static final int THREADS = 16;
+  private static final int MAX_TICKETS = 2 * THREADS;
+
+  private final SourceMetrics metrics;
+  private final Runnable wake;
+  private final RowFetcher fetcher;
+  private final BackgroundPool pool;
+  private final long bufferBytes;
+  private long tickets = 2;
+  private int taken;
+  private boolean warned;
+
+  public Completions(RowFetcher fetcher, long bufferBytes, SourceMetrics metrics, Runnable wake) {
+    this.fetcher = fetcher;
+    this.bufferBytes = bufferBytes;
+    this.metrics = metrics;
+    this.wake = wake;
+    this.pool = new BackgroundPool("complete", THREADS, wake);
+  }
+
+  public boolean takeTicket() {
+    if (taken >= tickets) {
+      return false;
+    }
+    taken++;
+    return true;
+  }
+
+  public void returnTicket() {
+    taken--;
+    wake.run();
+  }
+
+  public Future<Outcome> start(Request request) {
+    return pool.submit(() -> fetcher.fetch(request));
+  }
+
+  public void noteSize(long resultBytes) {
+    long affordable = Math.max(1, bufferBytes / Math.max(1, resultBytes));
+    tickets = Math.min(Math.min(tickets + 1, MAX_TICKETS), affordable);
+  }
+
+  public void noteLate(String table, long commit) {
+    metrics.lateCompletions.increment();
+    if (!warned) {
+      warned = true;
+      LOG.warn(
+          "An update to {} at {} is older than the database's version retention. Such rows are completed from the oldest readable version and marked with source.completed_at. A longer version_retention_period, or the value capture type NEW_ROW, avoids this.",
+          table,
+          Nanos.text(commit));
+    }
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+}

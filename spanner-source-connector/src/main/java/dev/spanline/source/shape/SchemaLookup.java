@@ -1,0 +1,51 @@
+package dev.spanline.source.shape;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.spanline.source.spanner.Catalog;
+import dev.spanline.source.spanner.Versions;
+import dev.spanline.source.time.Nanos;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a table's columns as of a commit. Blocks; safe for use by many threads. */
+public final class SchemaLookup {
+  /**
+   * What the information schema showed.
+   *
+   * @param table as of the commit or, if that version is gone, the oldest readable one
+   * @param sameUntil a time at which the table had the same columns still
+   * @param recent the table as it was last read at the present time, for the next lookup
+   */
+  record Result(
+      ShapeRequest request, Catalog.Table table, long sameUntil, Catalog.@Nullable Table recent) {}
+
+  private final Catalog catalog;
+  private final Versions versions;
+  private final TopicGuard topics;
+
+  public SchemaLookup(Catalog catalog, Versions versions, TopicGuard topics) {
+    this.catalog = catalog;
+    this.versions = versions;
+    this.topics = topics;
+  }
+
+  Result read(ShapeRequest request, Catalog.@Nullable Table recent) {
+    String name = request.columns().table();
+    Catalog.Table table =
+        versions.atOrOldest(
+            request.time(),
+            at -> {
+              topics.check(name, at);
+              return catalog.table(name, at);
+            });
+    long age = System.currentTimeMillis() * Nanos.PER_MILLI - request.time();
+    if (age <= TableHistory.FRESH_NANOS || table.readAt() != request.time()) {
+      return new Result(request, table, table.readAt(), recent);
+    }
+    // In a backlog: if the table has the same columns today, the records between need no lookup.
+    boolean usable = recent != null && recent.readAt() >= request.time();
+    Catalog.Table later = usable ? requireNonNull(recent) : catalog.table(name, catalog.now());
+    boolean same = later.columns().equals(table.columns());
+    return new Result(request, table, same ? later.readAt() : table.readAt(), later);
+  }
+}

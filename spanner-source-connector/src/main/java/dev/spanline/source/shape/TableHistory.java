@@ -1,0 +1,124 @@
+package dev.spanline.source.shape;
+
+import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.source.parse.RecordColumns;
+import dev.spanline.source.publish.Shapes;
+import dev.spanline.source.publish.TableShape;
+import dev.spanline.source.spanner.Catalog;
+import dev.spanline.source.time.Nanos;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one table looked like when, by commit time; partitions are read at different times at once.
+ *
+ * <p>A partial update cannot show that the table has a column more than the shape, so a shape must
+ * have been confirmed since the partition began to be read. Any value that the row has in a newer
+ * column was then written in this partition, and that record did not fit.
+ */
+final class TableHistory {
+  /** How long, in commit time, a column that no record mentions can go unnoticed. */
+  static final long FRESH_NANOS = 10 * Nanos.PER_SECOND;
+
+  private static final int MAX_VERSIONS = 16;
+
+  private static final class Version {
+    private final TableShape shape;
+    private final Map<String, Column> columns;
+    private long confirmedUntil;
+
+    /** A whole row that lacked columns although the information schema showed them. */
+    private @Nullable RecordColumns shortRow;
+
+    Version(TableShape shape) {
+      this.shape = shape;
+      this.columns = RecordColumns.byName(shape.captured());
+    }
+  }
+
+  private final Shapes shapes;
+  private final Runnable onChange;
+  private final NavigableMap<Long, Version> versions = new TreeMap<>();
+
+  TableHistory(Shapes shapes, Runnable onChange) {
+    this.shapes = shapes;
+    this.onChange = onChange;
+  }
+
+  /** Null if the information schema must be asked. */
+  @Nullable TableShape find(ShapeRequest request) {
+    Version version = versionAt(request.time());
+    RecordColumns mentioned = request.columns();
+    if (version == null || !mentioned.fits(version.columns)) {
+      return null;
+    }
+    if (mentioned.wholeRow() && mentioned.mentions().size() == version.columns.size()) {
+      version.confirmedUntil = Math.max(version.confirmedUntil, request.time());
+    } else if (mentioned.wholeRow() && !mentioned.equals(version.shortRow)) {
+      return null;
+    }
+    long needed = Math.max(request.readSince(), request.time() - FRESH_NANOS);
+    return version.confirmedUntil >= needed ? version.shape : null;
+  }
+
+  /**
+   * Takes in the information schema's answer.
+   *
+   * @param table as of the record's time or, if that is no longer readable, a later one
+   * @param sameUntil a time at which the table was found to be the same still
+   */
+  TableShape learn(ShapeRequest request, Catalog.Table table, long sameUntil) {
+    Version version = versionAt(request.time());
+    List<Column> columns = columnsFor(request, table, version);
+    if (version == null || !version.shape.captured().equals(columns)) {
+      if (version != null) {
+        onChange.run();
+      }
+      if (versions.size() >= MAX_VERSIONS) {
+        versions.pollFirstEntry();
+      }
+      version = new Version(shapes.of(table.name(), columns));
+      versions.put(request.time(), version);
+    }
+    long until = columns.equals(table.columns()) ? sameUntil : request.time();
+    version.confirmedUntil = Math.max(version.confirmedUntil, until);
+    if (request.columns().wholeRow() && request.columns().mentions().size() < columns.size()) {
+      version.shortRow = request.columns();
+    }
+    return version.shape;
+  }
+
+  private static List<Column> columnsFor(
+      ShapeRequest request, Catalog.Table table, @Nullable Version earlier) {
+    RecordColumns mentioned = request.columns();
+    if (table.readAt() == request.time()) {
+      if (table.columns().isEmpty()
+          && !(request.columns().wholeRow() && mentioned.keyCount() <= 1)) {
+        throw new ConnectException(
+            "The information schema does not show table %s, whose columns and key order are needed. Grant the connector's database role SELECT on that table, or the role spanner_info_reader."
+                .formatted(table.name()));
+      }
+      return mentioned.overlay(table.columns());
+    }
+    // The schema of that time is gone, so what the records show counts for more than today's.
+    List<Column> seen = earlier == null ? List.of() : earlier.shape.captured();
+    List<Column> known = table.columns().isEmpty() ? seen : table.columns();
+    if (request.columns().wholeRow()) {
+      return mentioned.alone(known);
+    }
+    boolean stillHolds =
+        earlier != null
+            && earlier.confirmedUntil >= request.readSince()
+            && mentioned.fits(earlier.columns);
+    return stillHolds ? seen : mentioned.overlay(known);
+  }
+
+  private @Nullable Version versionAt(long time) {
+    Map.Entry<Long, Version> entry = versions.floorEntry(time);
+    return entry == null ? null : entry.getValue();
+  }
+}

@@ -1,0 +1,62 @@
+package dev.spanline.source.stream;
+
+import com.google.spanner.v1.ExecuteSqlRequest;
+import dev.spanline.source.config.SourceConfig;
+import dev.spanline.source.spanner.Database;
+import dev.spanline.source.spanner.Dialect;
+import dev.spanline.source.spanner.Failures;
+import dev.spanline.source.time.Nanos;
+import dev.spanline.source.transport.RawMessage;
+import dev.spanline.source.transport.StreamEndpoint;
+import io.grpc.ClientCall;
+import io.grpc.Status;
+import java.time.Duration;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** Sends a change stream's queries to its database, and explains the errors that last. */
+public final class SpannerStreamEndpoint implements StreamEndpoint {
+  private final Database database;
+  private final Dialect dialect;
+  private final String stream;
+  private final Duration heartbeat;
+
+  public SpannerStreamEndpoint(
+      Database database, Dialect dialect, String stream, Duration heartbeat) {
+    this.database = database;
+    this.dialect = dialect;
+    this.stream = stream;
+    this.heartbeat = heartbeat;
+  }
+
+  @Override
+  public @Nullable ExecuteSqlRequest request(String partitionToken, long from) {
+    return database.requestIfReady(dialect.streamQuery(stream, partitionToken, from, heartbeat));
+  }
+
+  @Override
+  public ClientCall<ExecuteSqlRequest, RawMessage> newCall() {
+    return database.newQueryCall();
+  }
+
+  @Override
+  public Duration noteFailure(Status status, int failures) {
+    return database.noteFailure(status, failures);
+  }
+
+  @Override
+  public void requireTransient(Status status, long from) {
+    if (Failures.isTransient(status)) {
+      return;
+    }
+    if (Failures.isRefusedAccess(status)) {
+      throw new ConnectException(
+          "Spanner refuses to let the connector read change stream %s (%s). It needs spanner.databases.select, or a database role with SELECT on the stream and EXECUTE on its read function."
+              .formatted(stream, Failures.describe(status)));
+    }
+    throw new ConnectException(
+        "Change stream %s cannot be read from %s (%s). If that time is older than the stream's retention, or the stream was dropped and made again, the changes from then until the stream's oldest record were missed. To recover, stop the connector, give {\"task\": 0} the offset {\"rewind\": \"<a time that the stream holds>\"}, and set %s=.* to publish the current rows again; rows deleted in the gap must be removed downstream."
+            .formatted(
+                stream, Nanos.text(from), Failures.describe(status), SourceConfig.REQUEST_TABLES));
+  }
+}

@@ -1,0 +1,5 @@
+/** Timestamps as the source keeps them. */
+@NullMarked
+package dev.spanline.source.time;
+
+import org.jspecify.annotations.NullMarked;
