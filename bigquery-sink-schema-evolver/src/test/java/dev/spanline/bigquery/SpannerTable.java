@@ -34,13 +34,13 @@ final class SpannerTable {
   }
 
   SpannerTable alter(String... columns) {
-    List<TableSchemas.Column> all = new ArrayList<>();
+    List<TableSchemas.CapturedColumn> all = new ArrayList<>();
     int keys = 0;
     for (String column : columns) {
       String[] words = column.replace("*", "").split(" ");
       int ordinal = column.startsWith("*") ? ++keys : 0;
       all.add(
-          new TableSchemas.Column(
+          new TableSchemas.CapturedColumn(
               words[0].replace('+', ' '),
               words[0].replace('+', '_'),
               ColumnType.parse(words[1]),

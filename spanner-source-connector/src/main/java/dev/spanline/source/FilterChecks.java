@@ -11,8 +11,8 @@ import dev.spanline.source.config.ColumnFilter;
 import dev.spanline.source.config.NameFilter;
 import dev.spanline.source.config.NameList;
 import dev.spanline.source.config.SourceConfig;
-import dev.spanline.source.spanner.Catalog;
-import dev.spanline.source.spanner.Catalog.ColumnName;
+import dev.spanline.source.spanner.StreamCatalog;
+import dev.spanline.source.spanner.StreamCatalog.ColumnName;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +32,7 @@ final class FilterChecks {
     this.validation = validation;
   }
 
-  void run(Catalog catalog, List<String> watched) {
+  void run(StreamCatalog catalog, List<String> watched) {
     checkEntries(TABLE_INCLUDE, watched);
     checkEntries(TABLE_EXCLUDE, watched);
     if (config.list(COLUMN_INCLUDE).isEmpty() && config.list(COLUMN_EXCLUDE).isEmpty()) {

@@ -3,6 +3,7 @@ package dev.spanline.source;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.spanline.common.config.TaskConfigs;
+import dev.spanline.common.spanner.SpannerErrors;
 import dev.spanline.source.complete.Completions;
 import dev.spanline.source.complete.RowFetcher;
 import dev.spanline.source.config.NameFilter;
@@ -18,9 +19,8 @@ import dev.spanline.source.shape.ShapeFinder;
 import dev.spanline.source.shape.TopicGuard;
 import dev.spanline.source.snapshot.RangeScan;
 import dev.spanline.source.snapshot.SnapshotReaders;
-import dev.spanline.source.spanner.Catalog;
-import dev.spanline.source.spanner.Database;
-import dev.spanline.source.spanner.Failures;
+import dev.spanline.source.spanner.DatabaseReader;
+import dev.spanline.source.spanner.StreamCatalog;
 import dev.spanline.source.spanner.Versions;
 import dev.spanline.source.stream.SpannerStreamEndpoint;
 import dev.spanline.source.stream.StreamReaders;
@@ -43,7 +43,7 @@ final class RunningTask implements AutoCloseable {
   private final int task;
   private final int tasks;
   private final SourceMetrics metrics;
-  private final Database database;
+  private final DatabaseReader database;
   private final StallWatch stalls;
   private final Semaphore wakeups = new Semaphore(0);
   private final BackgroundPool background = new BackgroundPool("source", 1, this::wake);
@@ -58,7 +58,7 @@ final class RunningTask implements AutoCloseable {
     this.metrics =
         new SourceMetrics(TaskConfigs.connectorName(settings), task, config.heartbeatInterval());
     try {
-      this.database = new Database(config.spanner(), metrics.retries::increment);
+      this.database = new DatabaseReader(config.spanner(), metrics.retries::increment);
     } catch (RuntimeException e) {
       metrics.close();
       throw e;
@@ -117,12 +117,12 @@ final class RunningTask implements AutoCloseable {
     } catch (StatusRuntimeException e) {
       throw new ConnectException(
           "The information schema of %s cannot be read (%s). Check that the database exists and that the connector may read it."
-              .formatted(database.address(), Failures.describe(e.getStatus())));
+              .formatted(database.address(), SpannerErrors.describe(e.getStatus())));
     }
   }
 
   private Publisher connect(OffsetStorageReader offsets) {
-    Catalog catalog = new Catalog(database, config.changeStream());
+    StreamCatalog catalog = new StreamCatalog(database, config.changeStream());
     StreamChecks.streamProblem(catalog)
         .ifPresent(
             problem -> {
@@ -141,7 +141,7 @@ final class RunningTask implements AutoCloseable {
   }
 
   /** What blocks (the lookups, fetchers and scans) is given only objects that are thread-safe. */
-  private Publisher assemble(Catalog catalog, TopicGuard topics, OffsetStorageReader offsets) {
+  private Publisher assemble(StreamCatalog catalog, TopicGuard topics, OffsetStorageReader offsets) {
     Assignment assignment = assignment(catalog);
     Versions versions = new Versions(catalog);
     Shapes shapes = new Shapes(config);
@@ -179,7 +179,7 @@ final class RunningTask implements AutoCloseable {
         wake);
   }
 
-  private Assignment assignment(Catalog catalog) {
+  private Assignment assignment(StreamCatalog catalog) {
     long now = catalog.now();
     boolean requested = !config.requestedTables().isEmpty();
     List<String> tables =

@@ -6,13 +6,13 @@ import static dev.spanline.source.config.SourceConfig.REQUEST_TABLES;
 import static dev.spanline.source.config.SourceConfig.START;
 
 import dev.spanline.common.config.Validation;
+import dev.spanline.common.spanner.SpannerErrors;
 import dev.spanline.source.config.AvroNameCheck;
 import dev.spanline.source.config.NameList;
 import dev.spanline.source.config.SourceConfig;
-import dev.spanline.source.spanner.Catalog;
-import dev.spanline.source.spanner.Database;
-import dev.spanline.source.spanner.Failures;
+import dev.spanline.source.spanner.DatabaseReader;
 import dev.spanline.source.spanner.Sql;
+import dev.spanline.source.spanner.StreamCatalog;
 import dev.spanline.source.time.Nanos;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -25,24 +25,24 @@ import java.util.TreeSet;
 final class StreamChecks {
   private final SourceConfig config;
   private final Validation validation;
-  private final Database database;
-  private final Catalog catalog;
+  private final DatabaseReader database;
+  private final StreamCatalog catalog;
 
-  private StreamChecks(SourceConfig config, Validation validation, Database database) {
+  private StreamChecks(SourceConfig config, Validation validation, DatabaseReader database) {
     this.config = config;
     this.validation = validation;
     this.database = database;
-    this.catalog = new Catalog(database, config.changeStream());
+    this.catalog = new StreamCatalog(database, config.changeStream());
   }
 
   static void run(SourceConfig config, Validation validation) {
-    try (Database database = new Database(config.spanner(), () -> {})) {
+    try (DatabaseReader database = new DatabaseReader(config.spanner(), () -> {})) {
       new StreamChecks(config, validation, database).all();
     }
   }
 
   /** Why the connector cannot read this stream, if it is missing or of a kind that it refuses. */
-  static Optional<String> streamProblem(Catalog catalog) {
+  static Optional<String> streamProblem(StreamCatalog catalog) {
     String stream = catalog.stream();
     Set<String> streams = new TreeSet<>(catalog.streams().keySet());
 
@@ -87,7 +87,7 @@ final class StreamChecks {
     long now = catalog.now();
     catalog.columnNames(tables).stream()
         .filter(name -> !AvroNameCheck.accepts(name.column()))
-        .map(Catalog.ColumnName::table)
+        .map(StreamCatalog.ColumnName::table)
         .distinct()
         .flatMap(
             table ->
@@ -112,14 +112,14 @@ final class StreamChecks {
             .dialect()
             .streamQuery(catalog.stream(), "", Math.min(start, now), config.heartbeatInterval());
     try {
-      database.tryOut(() -> database.query(partitions, Database.STRONG));
+      database.tryOut(() -> database.query(partitions, DatabaseReader.STRONG));
     } catch (StatusRuntimeException e) {
       rejectStreamQuery(e.getStatus());
     }
   }
 
   private void rejectStreamQuery(Status status) {
-    String reason = Failures.describe(status);
+    String reason = SpannerErrors.describe(status);
     if (reason.replace(catalog.stream(), "").contains("heartbeat")) {
       validation.reject(
           HEARTBEAT_INTERVAL, "Spanner refuses %s (%s).".formatted(HEARTBEAT_INTERVAL, reason));
@@ -130,7 +130,7 @@ final class StreamChecks {
               .formatted(START, reason));
     } else {
       String remedy =
-          Failures.isRefusedAccess(status)
+          SpannerErrors.isRefusedAccess(status)
               ? "A database role needs SELECT on the stream and EXECUTE on its read function."
               : "If it has just been created, try again.";
       validation.reject(

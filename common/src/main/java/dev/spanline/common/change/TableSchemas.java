@@ -25,18 +25,18 @@ public record TableSchemas(Schema key, Schema row, Schema envelope) {
   public static final String COLUMN_NAME = "spanline.name";
 
   /** A column; {@code keyOrdinal} is its place in the primary key, from 1, or 0 outside it. */
-  public record Column(String name, String field, ColumnType type, int keyOrdinal) {
-    public Column(String name, ColumnType type, int keyOrdinal) {
+  public record CapturedColumn(String name, String field, ColumnType type, int keyOrdinal) {
+    public CapturedColumn(String name, ColumnType type, int keyOrdinal) {
       this(name, name, type, keyOrdinal);
     }
   }
 
-  public static TableSchemas of(String topic, List<Column> columns) {
+  public static TableSchemas of(String topic, List<CapturedColumn> columns) {
     String namespace = avroNamespace(topic);
     SchemaBuilder key = SchemaBuilder.struct().name(namespace + ".Key");
     columns.stream()
         .filter(column -> column.keyOrdinal() > 0)
-        .sorted(comparingInt(Column::keyOrdinal))
+        .sorted(comparingInt(CapturedColumn::keyOrdinal))
         .forEach(column -> key.field(column.field(), schemaOf(column)));
     SchemaBuilder image = SchemaBuilder.struct().name(namespace + ".Value").optional();
     columns.forEach(column -> image.field(column.field(), schemaOf(column)));
@@ -64,7 +64,7 @@ public record TableSchemas(Schema key, Schema row, Schema envelope) {
     return parameters == null ? 0 : Integer.parseInt(parameters.getOrDefault(KEY_ORDINAL, "0"));
   }
 
-  private static Schema schemaOf(Column column) {
+  private static Schema schemaOf(CapturedColumn column) {
     SchemaBuilder schema = column.type().schema();
     if (column.keyOrdinal() > 0) {
       schema.parameter(KEY_ORDINAL, Integer.toString(column.keyOrdinal()));

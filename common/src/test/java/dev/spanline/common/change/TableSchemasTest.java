@@ -2,17 +2,17 @@ package dev.spanline.common.change;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import java.util.List;
 import org.apache.kafka.connect.data.Field;
 import org.junit.jupiter.api.Test;
 
 class TableSchemasTest {
-  private static final List<Column> COLUMNS =
+  private static final List<CapturedColumn> COLUMNS =
       List.of(
-          new Column("id", ColumnType.parse("INT64"), 2),
-          new Column("prices", ColumnType.parse("ARRAY<NUMERIC>"), 0),
-          new Column("region", ColumnType.parse("STRING"), 1));
+          new CapturedColumn("id", ColumnType.parse("INT64"), 2),
+          new CapturedColumn("prices", ColumnType.parse("ARRAY<NUMERIC>"), 0),
+          new CapturedColumn("region", ColumnType.parse("STRING"), 1));
 
   private final TableSchemas schemas = TableSchemas.of("my-shop.2024.Orders", COLUMNS);
 
@@ -30,7 +30,7 @@ class TableSchemasTest {
 
   @Test
   void columnsAreOptionalWithoutDefaultsAndDeclareTheirType() {
-    for (Column column : COLUMNS) {
+    for (CapturedColumn column : COLUMNS) {
       var schema = schemas.row().field(column.name()).schema();
       assertThat(schema.isOptional()).isTrue();
       assertThat(schema.defaultValue()).isNull();

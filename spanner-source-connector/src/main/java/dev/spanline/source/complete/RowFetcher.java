@@ -7,14 +7,14 @@ import com.google.spanner.v1.ReadRequest;
 import com.google.spanner.v1.StructType;
 import com.google.spanner.v1.Type;
 import com.google.spanner.v1.TypeCode;
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
+import dev.spanline.common.spanner.SpannerErrors;
 import dev.spanline.source.config.SourceMetrics;
 import dev.spanline.source.publish.Row;
 import dev.spanline.source.publish.TableShape;
-import dev.spanline.source.spanner.Catalog;
-import dev.spanline.source.spanner.Database;
-import dev.spanline.source.spanner.Failures;
+import dev.spanline.source.spanner.DatabaseReader;
 import dev.spanline.source.spanner.Rows;
+import dev.spanline.source.spanner.StreamCatalog;
 import dev.spanline.source.spanner.Versions;
 import dev.spanline.source.time.Nanos;
 import io.grpc.Status;
@@ -42,14 +42,14 @@ public final class RowFetcher {
       implements Outcome {}
 
   /** At the commit the table was not as the shape has it. */
-  public record Differs(Catalog.Table table) implements Outcome {}
+  public record Differs(StreamCatalog.TableVersion table) implements Outcome {}
 
-  private final Database database;
-  private final Catalog catalog;
+  private final DatabaseReader database;
+  private final StreamCatalog catalog;
   private final Versions versions;
   private final SourceMetrics metrics;
 
-  public RowFetcher(Database database, Catalog catalog, Versions versions, SourceMetrics metrics) {
+  public RowFetcher(DatabaseReader database, StreamCatalog catalog, Versions versions, SourceMetrics metrics) {
     this.database = database;
     this.catalog = catalog;
     this.versions = versions;
@@ -66,7 +66,7 @@ public final class RowFetcher {
               .formatted(
                   request.shape.table(),
                   Nanos.text(request.time),
-                  Failures.describeWithoutValues(e.getStatus())));
+                  SpannerErrors.describeWithoutValues(e.getStatus())));
     }
   }
 
@@ -77,7 +77,7 @@ public final class RowFetcher {
       if (e.getStatus().getCode() != Status.Code.NOT_FOUND) {
         throw e;
       }
-      Catalog.Table table = catalog.table(request.shape.table(), request.time);
+      StreamCatalog.TableVersion table = catalog.table(request.shape.table(), request.time);
       if (surviving(request, table).equals(request.slots)) {
         throw e;
       }
@@ -87,7 +87,7 @@ public final class RowFetcher {
 
   /** Columns that have been dropped or retyped since the commit stay unknown. */
   private Outcome late(Request request, long at) {
-    Catalog.Table table = catalog.table(request.shape.table(), at);
+    StreamCatalog.TableVersion table = catalog.table(request.shape.table(), at);
     return keyOf(table.columns()).equals(keyOf(request.shape.captured()))
             && !table.columns().isEmpty()
         ? read(request, surviving(request, table), at)
@@ -147,13 +147,13 @@ public final class RowFetcher {
     }
   }
 
-  private static List<Integer> surviving(Request request, Catalog.Table table) {
+  private static List<Integer> surviving(Request request, StreamCatalog.TableVersion table) {
     return request.slots.stream()
         .filter(slot -> table.columns().contains(request.shape.published().get(slot)))
         .toList();
   }
 
-  private static List<Column> keyOf(List<Column> columns) {
+  private static List<CapturedColumn> keyOf(List<CapturedColumn> columns) {
     return columns.stream().filter(column -> column.keyOrdinal() > 0).toList();
   }
 }

@@ -1,6 +1,6 @@
 package dev.spanline.source.config;
 
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,8 +39,8 @@ public final class AvroNameCheck {
    * Why these published columns cannot be converted. If that depends on the worker's converter or
    * on what a transform does, it is only logged.
    */
-  public Optional<String> problem(String table, List<Column> columns) {
-    for (Column column : adjusted ? List.<Column>of() : columns) {
+  public Optional<String> problem(String table, List<CapturedColumn> columns) {
+    for (CapturedColumn column : adjusted ? List.<CapturedColumn>of() : columns) {
       if (accepts(column.name())) {
         continue;
       }

@@ -1,6 +1,6 @@
 package dev.spanline.source.config;
 
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import java.util.List;
 
 /** Chooses columns, by {@code table.column} or, to exclude one from every table, by its name. */
@@ -18,7 +18,7 @@ public final class ColumnFilter {
     return qualified.accepts(table + "." + column) && !excludedEverywhere.matches(column);
   }
 
-  public List<Column> published(String table, List<Column> columns) {
+  public List<CapturedColumn> published(String table, List<CapturedColumn> columns) {
     return columns.stream()
         .filter(column -> column.keyOrdinal() > 0 || accepts(table, column.name()))
         .toList();

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.hash.Hashing;
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,7 +26,7 @@ public enum FieldNames {
    * Each column's field, by the column's name. The key's are chosen first, since a column added
    * later must not rename them: the same key would then hash to another Kafka partition.
    */
-  public Map<String, String> of(List<Column> columns) {
+  public Map<String, String> of(List<CapturedColumn> columns) {
     Map<String, String> fields = new HashMap<>();
     assign(columns.stream().filter(column -> column.keyOrdinal() > 0).toList(), fields);
     assign(columns.stream().filter(column -> column.keyOrdinal() == 0).toList(), fields);
@@ -38,8 +38,8 @@ public enum FieldNames {
     return "_" + Hashing.sha256().hashString(name, UTF_8).toString().substring(0, 8);
   }
 
-  private void assign(List<Column> columns, Map<String, String> fields) {
-    List<String> names = columns.stream().map(Column::name).sorted().toList();
+  private void assign(List<CapturedColumn> columns, Map<String, String> fields) {
+    List<String> names = columns.stream().map(CapturedColumn::name).sorted().toList();
     Map<String, Long> wanted = names.stream().collect(groupingBy(this::adjust, counting()));
     Set<String> taken = new HashSet<>(fields.values());
     for (String name : names) {

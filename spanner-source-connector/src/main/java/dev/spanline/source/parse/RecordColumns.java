@@ -1,7 +1,7 @@
 package dev.spanline.source.parse;
 
 import dev.spanline.common.change.ColumnType;
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,9 +20,9 @@ public record RecordColumns(String table, boolean wholeRow, List<Mention> mentio
   }
 
   /** Whether a table with these columns, by name, has every mentioned one as it is mentioned. */
-  public boolean fits(Map<String, Column> columns) {
+  public boolean fits(Map<String, CapturedColumn> columns) {
     for (Mention mention : mentions) {
-      Column column = columns.get(mention.name);
+      CapturedColumn column = columns.get(mention.name);
       if (column == null
           || !column.type().equals(mention.type)
           || mention.key != (column.keyOrdinal() > 0)) {
@@ -33,39 +33,39 @@ public record RecordColumns(String table, boolean wholeRow, List<Mention> mentio
   }
 
   /** The mentioned columns alone, with the key order of {@code known} if it has the same key. */
-  public List<Column> alone(List<Column> known) {
+  public List<CapturedColumn> alone(List<CapturedColumn> known) {
     boolean sameKey = hasKeyOf(known);
-    Map<String, Column> byName = byName(known);
-    List<Column> columns = new ArrayList<>();
+    Map<String, CapturedColumn> byName = byName(known);
+    List<CapturedColumn> columns = new ArrayList<>();
     int keys = 0;
     for (Mention mention : mentions) {
-      Column same = byName.get(mention.name);
+      CapturedColumn same = byName.get(mention.name);
       int keyOrdinal = 0;
       if (mention.key) {
         keyOrdinal = sameKey && same != null ? same.keyOrdinal() : ++keys;
       }
-      columns.add(new Column(mention.name, mention.type, keyOrdinal));
+      columns.add(new CapturedColumn(mention.name, mention.type, keyOrdinal));
     }
     return columns;
   }
 
   /** The {@code known} columns, corrected and extended by the record, which is always right. */
-  public List<Column> overlay(List<Column> known) {
-    Map<String, Column> merged = byName(hasKeyOf(known) ? known : List.of());
+  public List<CapturedColumn> overlay(List<CapturedColumn> known) {
+    Map<String, CapturedColumn> merged = byName(hasKeyOf(known) ? known : List.of());
     alone(known).forEach(column -> merged.put(column.name(), column));
     return List.copyOf(merged.values());
   }
 
   /** With another key, it is another table of the same name. */
-  private boolean hasKeyOf(List<Column> known) {
+  private boolean hasKeyOf(List<CapturedColumn> known) {
     List<String> keys =
-        known.stream().filter(column -> column.keyOrdinal() > 0).map(Column::name).toList();
+        known.stream().filter(column -> column.keyOrdinal() > 0).map(CapturedColumn::name).toList();
     return keys.size() == keyCount()
         && mentions.stream().allMatch(mention -> mention.key == keys.contains(mention.name));
   }
 
-  public static Map<String, Column> byName(List<Column> columns) {
-    Map<String, Column> byName = new LinkedHashMap<>();
+  public static Map<String, CapturedColumn> byName(List<CapturedColumn> columns) {
+    Map<String, CapturedColumn> byName = new LinkedHashMap<>();
     columns.forEach(column -> byName.put(column.name(), column));
     return byName;
   }

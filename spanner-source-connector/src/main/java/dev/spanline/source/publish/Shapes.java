@@ -3,7 +3,7 @@ package dev.spanline.source.publish;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.source.config.AvroNameCheck;
 import dev.spanline.source.config.ColumnFilter;
 import dev.spanline.source.config.FieldNames;
@@ -15,7 +15,7 @@ import org.apache.kafka.connect.errors.ConnectException;
 
 /** Gives equal tables the same shape, since converters find a known schema fastest by identity. */
 public final class Shapes {
-  private record Key(String table, List<Column> columns) {}
+  private record Key(String table, List<CapturedColumn> columns) {}
 
   private final LoadingCache<Key, TableShape> shapes;
   private final AvroNameCheck avroNames;
@@ -35,7 +35,7 @@ public final class Shapes {
                             key.table, topics.of(key.table), key.columns, filter, fields)));
   }
 
-  public TableShape of(String table, List<Column> columns) {
+  public TableShape of(String table, List<CapturedColumn> columns) {
     TableShape shape = shapes.getUnchecked(new Key(table, List.copyOf(columns)));
     Optional<String> problem = avroNames.problem(table, shape.published());
     if (problem.isPresent()) {

@@ -8,7 +8,7 @@ import com.google.protobuf.ListValue;
 import com.google.protobuf.Value;
 import dev.spanline.common.change.SourceInfo;
 import dev.spanline.common.change.TableSchemas;
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.source.config.ColumnFilter;
 import dev.spanline.source.config.FieldNames;
 import java.io.IOException;
@@ -28,8 +28,8 @@ import org.apache.kafka.connect.errors.DataException;
 public final class TableShape {
   private final String table;
   private final String topic;
-  private final List<Column> captured;
-  private final List<Column> published;
+  private final List<CapturedColumn> captured;
+  private final List<CapturedColumn> published;
   private final TableSchemas schemas;
   private final Map<String, Integer> slots = new HashMap<>();
   private final ValueCodec[] codecs;
@@ -39,7 +39,7 @@ public final class TableShape {
   TableShape(
       String table,
       String topic,
-      List<Column> captured,
+      List<CapturedColumn> captured,
       ColumnFilter filter,
       FieldNames fieldNames) {
     this.table = table;
@@ -47,11 +47,11 @@ public final class TableShape {
     this.captured = captured;
     this.published = filter.published(table, captured);
     Map<String, String> fields = fieldNames.of(captured);
-    List<Column> named =
+    List<CapturedColumn> named =
         published.stream()
             .map(
                 one ->
-                    new Column(
+                    new CapturedColumn(
                         one.name(),
                         requireNonNull(fields.get(one.name())),
                         one.type(),
@@ -76,12 +76,12 @@ public final class TableShape {
   }
 
   /** All that the stream captures, including what the column filter leaves out. */
-  public List<Column> captured() {
+  public List<CapturedColumn> captured() {
     return captured;
   }
 
   /** By slot. */
-  public List<Column> published() {
+  public List<CapturedColumn> published() {
     return published;
   }
 
@@ -203,7 +203,7 @@ public final class TableShape {
           "Spanner sent a row of %s that is not valid JSON. To go on without that table, name it in table.exclude.list."
               .formatted(table));
     }
-    Column column = published.get(slot);
+    CapturedColumn column = published.get(slot);
     String remedy =
         column.keyOrdinal() > 0
             ? "that table, name it in table.exclude.list"

@@ -2,7 +2,7 @@ package dev.spanline.source.shape;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.spanline.source.spanner.Catalog;
+import dev.spanline.source.spanner.StreamCatalog;
 import dev.spanline.source.spanner.Versions;
 import dev.spanline.source.time.Nanos;
 import org.jspecify.annotations.Nullable;
@@ -17,21 +17,21 @@ public final class SchemaLookup {
    * @param recent the table as it was last read at the present time, for the next lookup
    */
   record Result(
-      ShapeRequest request, Catalog.Table table, long sameUntil, Catalog.@Nullable Table recent) {}
+      ShapeRequest request, StreamCatalog.TableVersion table, long sameUntil, StreamCatalog.@Nullable TableVersion recent) {}
 
-  private final Catalog catalog;
+  private final StreamCatalog catalog;
   private final Versions versions;
   private final TopicGuard topics;
 
-  public SchemaLookup(Catalog catalog, Versions versions, TopicGuard topics) {
+  public SchemaLookup(StreamCatalog catalog, Versions versions, TopicGuard topics) {
     this.catalog = catalog;
     this.versions = versions;
     this.topics = topics;
   }
 
-  Result read(ShapeRequest request, Catalog.@Nullable Table recent) {
+  Result read(ShapeRequest request, StreamCatalog.@Nullable TableVersion recent) {
     String name = request.columns().table();
-    Catalog.Table table =
+    StreamCatalog.TableVersion table =
         versions.atOrOldest(
             request.time(),
             at -> {
@@ -44,7 +44,7 @@ public final class SchemaLookup {
     }
     // In a backlog: if the table has the same columns today, the records between need no lookup.
     boolean usable = recent != null && recent.readAt() >= request.time();
-    Catalog.Table later = usable ? requireNonNull(recent) : catalog.table(name, catalog.now());
+    StreamCatalog.TableVersion later = usable ? requireNonNull(recent) : catalog.table(name, catalog.now());
     boolean same = later.columns().equals(table.columns());
     return new Result(request, table, same ? later.readAt() : table.readAt(), later);
   }

@@ -5,7 +5,7 @@ import com.google.common.cache.CacheBuilder;
 import dev.spanline.source.config.NameFilter;
 import dev.spanline.source.publish.Shapes;
 import dev.spanline.source.publish.TableShape;
-import dev.spanline.source.spanner.Catalog;
+import dev.spanline.source.spanner.StreamCatalog;
 import dev.spanline.source.task.BackgroundPool;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ public final class ShapeFinder implements AutoCloseable {
     private final boolean published;
     private final TableHistory history;
     private @Nullable Future<SchemaLookup.Result> lookup;
-    private Catalog.@Nullable Table recent;
+    private StreamCatalog.@Nullable TableVersion recent;
 
     TableState(boolean published, TableHistory history) {
       this.published = published;
@@ -70,14 +70,14 @@ public final class ShapeFinder implements AutoCloseable {
     }
     TableShape shape = state.history.find(request);
     if (shape == null && state.lookup == null) {
-      Catalog.Table recent = state.recent;
+      StreamCatalog.TableVersion recent = state.recent;
       state.lookup = pool.submit(() -> schema.read(request, recent));
     }
     return shape;
   }
 
   /** Takes in a table that a completing read found to differ from its shape. */
-  public TableShape correct(ShapeRequest request, Catalog.Table table) {
+  public TableShape correct(ShapeRequest request, StreamCatalog.TableVersion table) {
     return stateOf(table.name()).history.learn(request, table, table.readAt());
   }
 

@@ -1,10 +1,10 @@
 package dev.spanline.source.shape;
 
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.source.parse.RecordColumns;
 import dev.spanline.source.publish.Shapes;
 import dev.spanline.source.publish.TableShape;
-import dev.spanline.source.spanner.Catalog;
+import dev.spanline.source.spanner.StreamCatalog;
 import dev.spanline.source.time.Nanos;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +28,7 @@ final class TableHistory {
 
   private static final class Version {
     private final TableShape shape;
-    private final Map<String, Column> columns;
+    private final Map<String, CapturedColumn> columns;
     private long confirmedUntil;
 
     /** A whole row that lacked columns although the information schema showed them. */
@@ -71,9 +71,9 @@ final class TableHistory {
    * @param table as of the record's time or, if that is no longer readable, a later one
    * @param sameUntil a time at which the table was found to be the same still
    */
-  TableShape learn(ShapeRequest request, Catalog.Table table, long sameUntil) {
+  TableShape learn(ShapeRequest request, StreamCatalog.TableVersion table, long sameUntil) {
     Version version = versionAt(request.time());
-    List<Column> columns = columnsFor(request, table, version);
+    List<CapturedColumn> columns = columnsFor(request, table, version);
     if (version == null || !version.shape.captured().equals(columns)) {
       if (version != null) {
         onChange.run();
@@ -92,8 +92,8 @@ final class TableHistory {
     return version.shape;
   }
 
-  private static List<Column> columnsFor(
-      ShapeRequest request, Catalog.Table table, @Nullable Version earlier) {
+  private static List<CapturedColumn> columnsFor(
+      ShapeRequest request, StreamCatalog.TableVersion table, @Nullable Version earlier) {
     RecordColumns mentioned = request.columns();
     if (table.readAt() == request.time()) {
       if (table.columns().isEmpty()
@@ -105,8 +105,8 @@ final class TableHistory {
       return mentioned.overlay(table.columns());
     }
     // The schema of that time is gone, so what the records show counts for more than today's.
-    List<Column> seen = earlier == null ? List.of() : earlier.shape.captured();
-    List<Column> known = table.columns().isEmpty() ? seen : table.columns();
+    List<CapturedColumn> seen = earlier == null ? List.of() : earlier.shape.captured();
+    List<CapturedColumn> known = table.columns().isEmpty() ? seen : table.columns();
     if (request.columns().wholeRow()) {
       return mentioned.alone(known);
     }

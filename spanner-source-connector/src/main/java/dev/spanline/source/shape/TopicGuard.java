@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.spanline.source.config.NameFilter;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.config.TopicNames;
-import dev.spanline.source.spanner.Catalog;
+import dev.spanline.source.spanner.StreamCatalog;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -14,12 +14,12 @@ import org.apache.kafka.connect.errors.ConnectException;
 
 /** Stops a task before it publishes a table whose topic collides. Safe for use by many threads. */
 public final class TopicGuard {
-  private final Catalog catalog;
+  private final StreamCatalog catalog;
   private final NameFilter filter;
   private final TopicNames topics;
   private volatile Set<String> cleared = Set.of();
 
-  public TopicGuard(SourceConfig config, Catalog catalog) {
+  public TopicGuard(SourceConfig config, StreamCatalog catalog) {
     this.catalog = catalog;
     this.filter = config.tables();
     this.topics = config.topics();

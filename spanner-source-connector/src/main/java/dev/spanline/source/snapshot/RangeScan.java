@@ -6,17 +6,17 @@ import com.google.protobuf.Value;
 import com.google.spanner.v1.KeyRange;
 import com.google.spanner.v1.KeySet;
 import com.google.spanner.v1.ReadRequest;
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
+import dev.spanline.common.spanner.SpannerErrors;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.lineage.SnapshotRange;
 import dev.spanline.source.publish.Row;
 import dev.spanline.source.publish.Shapes;
 import dev.spanline.source.publish.TableShape;
-import dev.spanline.source.spanner.Catalog;
-import dev.spanline.source.spanner.Database;
-import dev.spanline.source.spanner.Failures;
+import dev.spanline.source.spanner.DatabaseReader;
 import dev.spanline.source.spanner.PartitionedRead;
 import dev.spanline.source.spanner.Rows;
+import dev.spanline.source.spanner.StreamCatalog;
 import dev.spanline.source.spanner.Versions;
 import dev.spanline.source.time.Nanos;
 import io.grpc.StatusRuntimeException;
@@ -52,8 +52,8 @@ public final class RangeScan {
   record Expired(long now, List<ListValue> keys) implements Ending {}
 
   private final SourceConfig config;
-  private final Database database;
-  private final Catalog catalog;
+  private final DatabaseReader database;
+  private final StreamCatalog catalog;
   private final Versions versions;
   private final Shapes shapes;
   private final Runnable wake;
@@ -66,8 +66,8 @@ public final class RangeScan {
   public RangeScan(
       SnapshotRange range,
       SourceConfig config,
-      Database database,
-      Catalog catalog,
+      DatabaseReader database,
+      StreamCatalog catalog,
       Versions versions,
       Shapes shapes,
       Runnable wake) {
@@ -97,7 +97,7 @@ public final class RangeScan {
               .formatted(
                   range.table(),
                   Nanos.text(range.time()),
-                  Failures.describeWithoutValues(e.getStatus())));
+                  SpannerErrors.describeWithoutValues(e.getStatus())));
     }
   }
 
@@ -105,7 +105,7 @@ public final class RangeScan {
     if (!config.tables().accepts(range.table())) {
       return new Complete();
     }
-    Catalog.Table table = catalog.table(range.table(), range.time());
+    StreamCatalog.TableVersion table = catalog.table(range.table(), range.time());
     if (table.columns().isEmpty()) {
       checkAbsent();
       return new Complete();
@@ -127,7 +127,7 @@ public final class RangeScan {
   /** A read through Data Boost starts over, so a range that took too long must become smaller. */
   private Ending expired() {
     long now = catalog.now();
-    List<Column> columns = catalog.table(range.table(), now).columns();
+    List<CapturedColumn> columns = catalog.table(range.table(), now).columns();
     if (!boosted || columns.isEmpty()) {
       return new Expired(now, List.of());
     }
@@ -143,7 +143,7 @@ public final class RangeScan {
     try {
       database.tryOut(() -> database.read(nothing, range.time()));
     } catch (StatusRuntimeException e) {
-      if (Failures.isRefusedAccess(e.getStatus())) {
+      if (SpannerErrors.isRefusedAccess(e.getStatus())) {
         throw e;
       }
     }

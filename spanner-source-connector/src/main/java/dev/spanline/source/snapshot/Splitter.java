@@ -6,7 +6,7 @@ import com.google.protobuf.Value;
 import com.google.spanner.v1.KeySet;
 import com.google.spanner.v1.ReadRequest;
 import dev.spanline.source.publish.TableShape;
-import dev.spanline.source.spanner.Database;
+import dev.spanline.source.spanner.DatabaseReader;
 import dev.spanline.source.spanner.PartitionedRead;
 import dev.spanline.source.spanner.Rows;
 import java.util.ArrayList;
@@ -20,13 +20,13 @@ import java.util.List;
 final class Splitter {
   private static final int MAX_RANGES = 64;
 
-  private final Database database;
+  private final DatabaseReader database;
   private final boolean dataBoost;
   private final TableShape shape;
   private final KeySet keys;
   private final long time;
 
-  Splitter(Database database, boolean dataBoost, TableShape shape, KeySet keys, long time) {
+  Splitter(DatabaseReader database, boolean dataBoost, TableShape shape, KeySet keys, long time) {
     this.keys = keys;
     this.database = database;
     this.dataBoost = dataBoost;

@@ -8,6 +8,7 @@ import com.google.spanner.v1.Partition;
 import com.google.spanner.v1.PartitionReadRequest;
 import com.google.spanner.v1.ReadRequest;
 import com.google.spanner.v1.TransactionSelector;
+import dev.spanline.common.spanner.SpannerErrors;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -15,15 +16,15 @@ import java.util.function.Predicate;
  * A read that Spanner cuts into partitions. They live as long as their session, which this owns.
  */
 public final class PartitionedRead implements AutoCloseable {
-  private final Database database;
+  private final DatabaseReader database;
   private final ReadRequest.Builder request;
   private final long at;
 
   /** {@code request} names the table, columns and keys, and whether to use Data Boost. */
-  public PartitionedRead(Database database, ReadRequest request, long at) {
+  public PartitionedRead(DatabaseReader database, ReadRequest request, long at) {
     this.database = database;
     this.request =
-        request.toBuilder().setSession(Database.result(database.createSession(false)).getName());
+        request.toBuilder().setSession(DatabaseReader.result(database.createSession(false)).getName());
     this.at = at;
   }
 
@@ -32,9 +33,9 @@ public final class PartitionedRead implements AutoCloseable {
     BeginTransactionRequest begin =
         BeginTransactionRequest.newBuilder()
             .setSession(request.getSession())
-            .setOptions(Database.readOnly(at))
+            .setOptions(DatabaseReader.readOnly(at))
             .build();
-    ByteString transaction = Database.result(database.stub().beginTransaction(begin)).getId();
+    ByteString transaction = DatabaseReader.result(database.stub().beginTransaction(begin)).getId();
     request.setTransaction(TransactionSelector.newBuilder().setId(transaction));
     PartitionReadRequest partition =
         PartitionReadRequest.newBuilder()
@@ -44,7 +45,7 @@ public final class PartitionedRead implements AutoCloseable {
             .addAllColumns(request.getColumnsList())
             .setKeySet(request.getKeySet())
             .build();
-    return Database.result(database.stub().partitionRead(partition)).getPartitionsList().stream()
+    return DatabaseReader.result(database.stub().partitionRead(partition)).getPartitionsList().stream()
         .map(Partition::getPartitionToken)
         .toList();
   }
@@ -64,7 +65,7 @@ public final class PartitionedRead implements AutoCloseable {
             return true;
           }
         },
-        status -> Failures.isTransient(status) && !Failures.isSessionLost(status));
+        status -> SpannerErrors.isTransient(status) && !SpannerErrors.isSessionLost(status));
   }
 
   @Override

@@ -96,7 +96,7 @@ public final class Rows implements AutoCloseable {
       }
       return arrival;
     } catch (InterruptedException e) {
-      throw Database.stopping();
+      throw DatabaseReader.stopping();
     }
   }
 }

@@ -15,10 +15,10 @@ public final class Versions {
 
   private record Edge(long expired, long readable) {}
 
-  private final Catalog catalog;
+  private final StreamCatalog catalog;
   private volatile Edge edge = new Edge(-1, -1);
 
-  public Versions(Catalog catalog) {
+  public Versions(StreamCatalog catalog) {
     this.catalog = catalog;
   }
 

@@ -1,10 +1,10 @@
 package dev.spanline.source.stream;
 
 import com.google.spanner.v1.ExecuteSqlRequest;
+import dev.spanline.common.spanner.SpannerErrors;
 import dev.spanline.source.config.SourceConfig;
-import dev.spanline.source.spanner.Database;
+import dev.spanline.source.spanner.DatabaseReader;
 import dev.spanline.source.spanner.Dialect;
-import dev.spanline.source.spanner.Failures;
 import dev.spanline.source.time.Nanos;
 import dev.spanline.source.transport.RawMessage;
 import dev.spanline.source.transport.StreamEndpoint;
@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends a change stream's queries to its database, and explains the errors that last. */
 public final class SpannerStreamEndpoint implements StreamEndpoint {
-  private final Database database;
+  private final DatabaseReader database;
   private final Dialect dialect;
   private final String stream;
   private final Duration heartbeat;
 
   public SpannerStreamEndpoint(
-      Database database, Dialect dialect, String stream, Duration heartbeat) {
+      DatabaseReader database, Dialect dialect, String stream, Duration heartbeat) {
     this.database = database;
     this.dialect = dialect;
     this.stream = stream;
@@ -46,17 +46,17 @@ public final class SpannerStreamEndpoint implements StreamEndpoint {
 
   @Override
   public void requireTransient(Status status, long from) {
-    if (Failures.isTransient(status)) {
+    if (SpannerErrors.isTransient(status)) {
       return;
     }
-    if (Failures.isRefusedAccess(status)) {
+    if (SpannerErrors.isRefusedAccess(status)) {
       throw new ConnectException(
           "Spanner refuses to let the connector read change stream %s (%s). It needs spanner.databases.select, or a database role with SELECT on the stream and EXECUTE on its read function."
-              .formatted(stream, Failures.describe(status)));
+              .formatted(stream, SpannerErrors.describe(status)));
     }
     throw new ConnectException(
         "Change stream %s cannot be read from %s (%s). If that time is older than the stream's retention, or the stream was dropped and made again, the changes from then until the stream's oldest record were missed. To recover, stop the connector, give {\"task\": 0} the offset {\"rewind\": \"<a time that the stream holds>\"}, and set %s=.* to publish the current rows again; rows deleted in the gap must be removed downstream."
             .formatted(
-                stream, Nanos.text(from), Failures.describe(status), SourceConfig.REQUEST_TABLES));
+                stream, Nanos.text(from), SpannerErrors.describe(status), SourceConfig.REQUEST_TABLES));
   }
 }

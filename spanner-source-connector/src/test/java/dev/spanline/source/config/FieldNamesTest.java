@@ -3,7 +3,7 @@ package dev.spanline.source.config;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spanline.common.change.ColumnType;
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,7 +18,7 @@ class FieldNamesTest {
   @Property(seed = "1", tries = 300)
   void fieldsAreLegalDistinctAndIndependentOfOrderAndTheKeysOfOtherColumns(@ForAll long seed) {
     Random random = new Random(seed);
-    List<Column> columns = new ArrayList<>();
+    List<CapturedColumn> columns = new ArrayList<>();
     Stream.generate(() -> "a1_é".charAt(random.nextInt(4)) + "" + " _-a".charAt(random.nextInt(4)))
         .distinct()
         .limit(8)
@@ -41,7 +41,7 @@ class FieldNamesTest {
         .isEqualTo(Map.of("a b", "a_b_c8687a08", "a_b", "a_b", "1a", "_1a"));
   }
 
-  private static Column column(String name, int keyOrdinal) {
-    return new Column(name, ColumnType.parse("STRING"), keyOrdinal);
+  private static CapturedColumn column(String name, int keyOrdinal) {
+    return new CapturedColumn(name, ColumnType.parse("STRING"), keyOrdinal);
   }
 }

@@ -7,7 +7,7 @@ import com.google.gson.JsonPrimitive;
 import com.google.protobuf.Value;
 import com.google.protobuf.util.JsonFormat;
 import dev.spanline.common.change.ColumnType;
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.source.config.ColumnFilter;
 import dev.spanline.source.config.FieldNames;
 import java.io.IOException;
@@ -109,7 +109,7 @@ class TableShapeTest {
   }
 
   private static TableShape shape(String type) {
-    List<Column> columns = List.of(new Column("c", ColumnType.parse(type), 1));
+    List<CapturedColumn> columns = List.of(new CapturedColumn("c", ColumnType.parse(type), 1));
     return new TableShape(
         "t", "db.t", columns, new ColumnFilter(List.of(), List.of()), FieldNames.NONE);
   }

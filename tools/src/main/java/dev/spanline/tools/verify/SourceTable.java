@@ -1,12 +1,12 @@
 package dev.spanline.tools.verify;
 
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 
 /** A Spanner table, with the columns that are to be compared. */
-record SourceTable(String name, String topic, List<Column> columns) {
+record SourceTable(String name, String topic, List<CapturedColumn> columns) {
   /** Key columns always stay. */
   SourceTable without(Predicate<String> leftOut) {
     return new SourceTable(
@@ -16,13 +16,13 @@ record SourceTable(String name, String topic, List<Column> columns) {
   }
 
   List<String> columnNames() {
-    return columns.stream().map(Column::name).toList();
+    return columns.stream().map(CapturedColumn::name).toList();
   }
 
-  List<Column> key() {
+  List<CapturedColumn> key() {
     return columns.stream()
         .filter(column -> column.keyOrdinal() > 0)
-        .sorted(Comparator.comparingInt(Column::keyOrdinal))
+        .sorted(Comparator.comparingInt(CapturedColumn::keyOrdinal))
         .toList();
   }
 }

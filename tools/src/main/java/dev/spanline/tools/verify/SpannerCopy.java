@@ -1,6 +1,6 @@
 package dev.spanline.tools.verify;
 
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.sink.mapping.Mapping;
 import dev.spanline.sink.mapping.MappingSettings;
@@ -53,7 +53,7 @@ final class SpannerCopy implements Copy {
             table.columnNames().stream()
                 .map(column -> Objects.toString(names.column(column)))
                 .toList(),
-            target.columns(name).stream().map(Column::name).toList());
+            target.columns(name).stream().map(CapturedColumn::name).toList());
     if (!projection.present().isEmpty()) {
       target.scan(name, projection.present(), row -> rows.accept(projection.widen(row)));
     }

@@ -9,10 +9,10 @@ import com.google.cloud.spanner.ReadOnlyTransaction;
 import com.google.cloud.spanner.ResultSet;
 import com.google.cloud.spanner.Spanner;
 import com.google.protobuf.Value;
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.common.spanner.SpannerSettings;
-import dev.spanline.source.spanner.Catalog;
-import dev.spanline.source.spanner.Database;
+import dev.spanline.source.spanner.DatabaseReader;
+import dev.spanline.source.spanner.StreamCatalog;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,17 +24,17 @@ final class SpannerDatabase implements AutoCloseable {
   private static final int MAX_RETRIES = 6;
 
   private final SpannerSettings settings;
-  private final Database metadata;
-  private final Catalog catalog;
+  private final DatabaseReader metadata;
+  private final StreamCatalog catalog;
   private final Spanner spanner;
   private int retries;
 
   /** With no change stream, tables have all of their stored columns. */
   SpannerDatabase(SpannerSettings settings, String changeStream) {
     this.settings = settings;
-    metadata = new Database(settings, this::noteRetry);
+    metadata = new DatabaseReader(settings, this::noteRetry);
     try {
-      catalog = new Catalog(metadata, changeStream);
+      catalog = new StreamCatalog(metadata, changeStream);
       spanner = settings.clientOptions().build().getService();
     } catch (RuntimeException e) {
       metadata.close();
@@ -47,7 +47,7 @@ final class SpannerDatabase implements AutoCloseable {
   }
 
   /** Empty if there is no such table. */
-  List<Column> columns(String table) {
+  List<CapturedColumn> columns(String table) {
     retries = 0;
     return catalog.table(table, catalog.now()).columns();
   }

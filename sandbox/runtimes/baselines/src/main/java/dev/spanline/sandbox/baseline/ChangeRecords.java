@@ -35,12 +35,12 @@ final class ChangeRecords {
 
   ChangeRecords(Workload workload, String prefix) {
     this.workload = workload;
-    List<TableSchemas.Column> declared = new ArrayList<>();
-    declared.add(new TableSchemas.Column(Workload.ID, ColumnType.parse("INT64"), 1));
-    declared.add(new TableSchemas.Column(Workload.VERSION, ColumnType.parse("INT64"), 0));
+    List<TableSchemas.CapturedColumn> declared = new ArrayList<>();
+    declared.add(new TableSchemas.CapturedColumn(Workload.ID, ColumnType.parse("INT64"), 1));
+    declared.add(new TableSchemas.CapturedColumn(Workload.VERSION, ColumnType.parse("INT64"), 0));
     columns = workload.columns().stream().map(ChangeRecords::withConnectValues).toList();
     columns.forEach(
-        c -> declared.add(new TableSchemas.Column(c.name(), ColumnType.parse(c.kind().name()), 0)));
+        c -> declared.add(new TableSchemas.CapturedColumn(c.name(), ColumnType.parse(c.kind().name()), 0)));
     for (String table : workload.tables()) {
       String topic = prefix + "." + table;
       tables.put(table, new Table(topic, TableSchemas.of(topic, declared), source(prefix, table)));

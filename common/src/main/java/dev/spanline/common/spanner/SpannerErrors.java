@@ -1,4 +1,4 @@
-package dev.spanline.source.spanner;
+package dev.spanline.common.spanner;
 
 import dev.spanline.common.TokenFailures;
 import io.grpc.Status;
@@ -7,7 +7,7 @@ import java.util.EnumSet;
 import java.util.Set;
 
 /** Sorts Spanner's errors. */
-public final class Failures {
+public final class SpannerErrors {
   private static final Set<Code> TRANSIENT =
       EnumSet.of(
           Code.UNAVAILABLE,
@@ -18,7 +18,7 @@ public final class Failures {
           Code.INTERNAL,
           Code.UNKNOWN);
 
-  private Failures() {}
+  private SpannerErrors() {}
 
   /** Whether the same request may succeed later. */
   public static boolean isTransient(Status status) {

@@ -8,7 +8,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.Value;
-import dev.spanline.common.change.TableSchemas.Column;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.source.time.Nanos;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -25,14 +25,14 @@ import java.util.function.Predicate;
  * What the information schema says about one change stream and its tables. Every method blocks, and
  * retries errors that pass. Safe for use by many threads.
  */
-public final class Catalog {
+public final class StreamCatalog {
   /**
    * A table as it was at one time.
    *
    * @param columns those that the stream captures, in table order; none if the table did not exist
    *     or the database role cannot see it
    */
-  public record Table(String name, long readAt, List<Column> columns) {}
+  public record TableVersion(String name, long readAt, List<CapturedColumn> columns) {}
 
   /** A column's name, whether the stream captures the column or not. */
   public record ColumnName(String table, String column, boolean key) {
@@ -55,15 +55,15 @@ public final class Catalog {
       " WHERE change_stream_name = @p1 AND table_schema = @p2 AND table_name = @p3";
   private static final String OF_TABLE = " WHERE table_schema = @p1 AND table_name = @p2";
 
-  private final Database database;
+  private final DatabaseReader database;
   private final String stream;
   private final Dialect dialect;
-  private final Cache<Version, Table> tables = CacheBuilder.newBuilder().maximumSize(1000).build();
+  private final Cache<Version, TableVersion> tables = CacheBuilder.newBuilder().maximumSize(1000).build();
 
-  public Catalog(Database database, String stream) {
+  public StreamCatalog(DatabaseReader database, String stream) {
     this.database = database;
 
-    boolean postgres = run(DIALECT, Database.STRONG).rows.contains(List.of("POSTGRESQL"));
+    boolean postgres = run(DIALECT, DatabaseReader.STRONG).rows.contains(List.of("POSTGRESQL"));
     this.dialect = postgres ? Dialect.POSTGRESQL : Dialect.GOOGLE_SQL;
     List<String> alike = streams().keySet().stream().filter(stream::equalsIgnoreCase).toList();
     this.stream = alike.size() == 1 ? alike.get(0) : stream;
@@ -80,7 +80,7 @@ public final class Catalog {
 
   /** Spanner's time: every commit that is visible now is at or before it. */
   public long now() {
-    return run(DIALECT, Database.STRONG).readAt;
+    return run(DIALECT, DatabaseReader.STRONG).readAt;
   }
 
   /** False if the database no longer keeps, or never had, a version at this time. */
@@ -98,7 +98,7 @@ public final class Catalog {
 
   /** Every change stream of the database, and whether it watches all tables. */
   public Map<String, Boolean> streams() {
-    return streams(Database.STRONG);
+    return streams(DatabaseReader.STRONG);
   }
 
   private Map<String, Boolean> streams(long at) {
@@ -110,13 +110,13 @@ public final class Catalog {
   public Map<String, String> streamOptions() {
     String sql =
         "SELECT option_name, option_value FROM information_schema.change_stream_options WHERE change_stream_name = @p1";
-    return query(Database.STRONG, sql, stream).stream()
+    return query(DatabaseReader.STRONG, sql, stream).stream()
         .collect(toMap(row -> row.get(0), row -> row.get(1)));
   }
 
   /** The tables that the stream watches now. */
   public List<String> watchedTables() {
-    return watchedTables(Database.STRONG);
+    return watchedTables(DatabaseReader.STRONG);
   }
 
   public List<String> watchedTables(long at) {
@@ -138,11 +138,11 @@ public final class Catalog {
     Set<List<String>> keys =
         new HashSet<>(
             query(
-                Database.STRONG,
+                DatabaseReader.STRONG,
                 select
                     + "index_columns WHERE index_name = 'PRIMARY_KEY' AND ordinal_position IS NOT NULL"));
     Set<String> wanted = new HashSet<>(ofTables);
-    return query(Database.STRONG, select + "columns").stream()
+    return query(DatabaseReader.STRONG, select + "columns").stream()
         .map(
             row ->
                 new ColumnName(
@@ -152,17 +152,17 @@ public final class Catalog {
   }
 
   /** Fails with FAILED_PRECONDITION if that time is no longer readable. */
-  public Table table(String name, long at) {
+  public TableVersion table(String name, long at) {
     Version version = new Version(name, at);
-    Table table = tables.getIfPresent(version);
+    TableVersion table = tables.getIfPresent(version);
     if (table == null) {
-      table = new Table(name, at, columns(dialect.schemaOf(name), bare(name), at));
+      table = new TableVersion(name, at, columns(dialect.schemaOf(name), bare(name), at));
       tables.put(version, table);
     }
     return table;
   }
 
-  private List<Column> columns(String schema, String table, long at) {
+  private List<CapturedColumn> columns(String schema, String table, long at) {
     String keySql =
         "SELECT column_name, ordinal_position FROM information_schema.index_columns"
             + OF_TABLE
@@ -180,7 +180,7 @@ public final class Catalog {
         .sorted(comparingInt(row -> Integer.parseInt(row.get(1))))
         .map(
             row ->
-                new Column(
+                new CapturedColumn(
                     row.get(0), dialect.columnType(row.get(2)), keys.getOrDefault(row.get(0), 0)))
         .toList();
   }
@@ -214,7 +214,7 @@ public final class Catalog {
           try (Rows rows = database.query(sql, at)) {
             List<List<String>> all = new ArrayList<>();
             for (List<Value> row = rows.next(); row != null; row = rows.next()) {
-              all.add(row.stream().map(Catalog::text).toList());
+              all.add(row.stream().map(StreamCatalog::text).toList());
             }
             Timestamp readAt = rows.metadata().getTransaction().getReadTimestamp();
             return new Result(readAt.getSeconds() * Nanos.PER_SECOND + readAt.getNanos(), all);

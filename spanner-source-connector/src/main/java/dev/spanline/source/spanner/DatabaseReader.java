@@ -13,6 +13,7 @@ import com.google.spanner.v1.SpannerGrpc;
 import com.google.spanner.v1.TransactionOptions;
 import com.google.spanner.v1.TransactionSelector;
 import dev.spanline.common.Backoff;
+import dev.spanline.common.spanner.SpannerErrors;
 import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.source.time.Nanos;
 import dev.spanline.source.transport.ChannelPool;
@@ -39,11 +40,11 @@ import org.slf4j.LoggerFactory;
  * One database, over Spanner's gRPC API. The client library is not used because it needs a thread
  * for each open query and buffers by rows rather than bytes. Safe for use by many threads.
  */
-public final class Database implements AutoCloseable {
+public final class DatabaseReader implements AutoCloseable {
   /** In place of a read timestamp: the latest data. */
   public static final long STRONG = -1;
 
-  private static final Logger LOG = LoggerFactory.getLogger(Database.class);
+  private static final Logger LOG = LoggerFactory.getLogger(DatabaseReader.class);
   private static final int CALL_SECONDS = 60;
   private static final Metadata.Key<String> RESOURCE_PREFIX =
       Metadata.Key.of("google-cloud-resource-prefix", Metadata.ASCII_STRING_MARSHALLER);
@@ -60,7 +61,7 @@ public final class Database implements AutoCloseable {
   private @Nullable ListenableFuture<Session> session;
   private long sessionCreated;
 
-  public Database(SpannerSettings settings, Runnable onRetry) {
+  public DatabaseReader(SpannerSettings settings, Runnable onRetry) {
     this.settings = settings;
     this.onRetry = onRetry;
     this.callOptions =
@@ -87,7 +88,7 @@ public final class Database implements AutoCloseable {
 
   /** Calls until there is an answer or a lasting error, waiting longer after each failure. */
   public <T> T retrying(Supplier<T> call) {
-    return retrying(call, Failures::isTransient);
+    return retrying(call, SpannerErrors::isTransient);
   }
 
   <T> T retrying(Supplier<T> call, Predicate<Status> mayPass) {
@@ -116,7 +117,7 @@ public final class Database implements AutoCloseable {
   /** Accounts for the latest of {@code failures} in a row, and says how long to wait. */
   public Duration noteFailure(Status status, int failures) {
     onRetry.run();
-    if (Failures.isSessionLost(status)) {
+    if (SpannerErrors.isSessionLost(status)) {
       forgetSession();
     }
     if (failures >= 4 && Integer.bitCount(failures) == 1) {
@@ -124,7 +125,7 @@ public final class Database implements AutoCloseable {
           "A request to {} has failed {} times in a row, last with {}. Retrying.",
           address(),
           failures,
-          Failures.describeWithoutValues(status));
+          SpannerErrors.describeWithoutValues(status));
     }
     return Backoff.TRANSIENT.after(failures);
   }

@@ -1,4 +1,4 @@
-package dev.spanline.source.spanner;
+package dev.spanline.common.spanner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,27 +21,27 @@ import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLHandshakeException;
 import org.junit.jupiter.api.Test;
 
-class FailuresTest {
+class SpannerErrorsTest {
   @Test
   void aTokenThatCannotBeFetchedForNowIsAskedForAgain() {
-    assertThat(Failures.isTransient(afterRefresh(new SocketTimeoutException()))).isTrue();
-    assertThat(Failures.isTransient(afterRefresh(answer(500)))).isTrue();
+    assertThat(SpannerErrors.isTransient(afterRefresh(new SocketTimeoutException()))).isTrue();
+    assertThat(SpannerErrors.isTransient(afterRefresh(answer(500)))).isTrue();
   }
 
   @Test
   void aRefusedTokenIsNot() {
-    assertThat(Failures.isTransient(afterRefresh(answer(403)))).isFalse();
-    assertThat(Failures.isTransient(afterRefresh(new Revoked()))).isFalse();
-    assertThat(Failures.isTransient(Status.UNAUTHENTICATED)).isFalse();
+    assertThat(SpannerErrors.isTransient(afterRefresh(answer(403)))).isFalse();
+    assertThat(SpannerErrors.isTransient(afterRefresh(new Revoked()))).isFalse();
+    assertThat(SpannerErrors.isTransient(Status.UNAUTHENTICATED)).isFalse();
   }
 
   @Test
   void theClientsOwnCausesAreNamedButNotWhatSpannerQuotes() {
     Status tls = Status.UNAVAILABLE.withCause(new SSLHandshakeException("unknown issuer"));
 
-    assertThat(Failures.describeWithoutValues(tls)).contains("unknown issuer");
-    assertThat(Failures.describe(afterRefresh(new Revoked()))).contains("invalid_grant");
-    assertThat(Failures.describeWithoutValues(Status.INTERNAL.withDescription("key [7]")))
+    assertThat(SpannerErrors.describeWithoutValues(tls)).contains("unknown issuer");
+    assertThat(SpannerErrors.describe(afterRefresh(new Revoked()))).contains("invalid_grant");
+    assertThat(SpannerErrors.describeWithoutValues(Status.INTERNAL.withDescription("key [7]")))
         .isEqualTo("INTERNAL");
   }
 
