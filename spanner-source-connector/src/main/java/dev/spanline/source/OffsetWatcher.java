@@ -1,6 +1,6 @@
 package dev.spanline.source;
 
-import dev.spanline.source.lineage.Coordinator.Assignment;
+import dev.spanline.source.lineage.EpochTracker.Assignment;
 import dev.spanline.source.lineage.OffsetFormat;
 import dev.spanline.source.lineage.StoredOffsets;
 import dev.spanline.source.task.BackgroundPool;
@@ -40,7 +40,7 @@ final class OffsetWatcher {
       BackgroundPool pool) {
     this.reader = reader;
     this.pool = pool;
-    this.tasks = assignment.terms().tasks();
+    this.tasks = assignment.settings().tasks();
     this.keys = assignment.task() == 0 ? OffsetFormat.MAX_TASKS : tasks;
     this.intervalNanos = Collections.min(List.of(LONGEST_INTERVAL, progressInterval)).toNanos();
   }

@@ -129,7 +129,8 @@ final class ProgressReporter {
       dueAt = System.nanoTime() + intervalNanos;
       checkSize(lineage.offset());
     }
-    if (lineage.takeNews() || due) {
+    if (lineage.isOffsetUrgent() || due) {
+      lineage.markOffsetSent();
       measure(lineage);
       out.add(
           new IdentityRecord(OffsetFormat.keyOf(task), lineage.offset(), topic, key(), value()));
@@ -159,7 +160,7 @@ final class ProgressReporter {
     for (Work work : lineage.owned()) {
       if (work instanceof StreamPartition partition) {
         partitions++;
-        waiting += partition.awaiting().isEmpty() ? 0 : 1;
+        waiting += partition.isWaiting() ? 1 : 0;
       }
     }
     metrics.partitionsLive.set(partitions);

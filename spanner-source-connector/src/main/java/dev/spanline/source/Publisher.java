@@ -1,6 +1,6 @@
 package dev.spanline.source;
 
-import dev.spanline.source.lineage.Coordinator;
+import dev.spanline.source.lineage.EpochTracker;
 import dev.spanline.source.lineage.Lineage;
 import dev.spanline.source.lineage.StoredOffsets;
 import dev.spanline.source.lineage.Work;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Publisher implements AutoCloseable {
   private final Runnable wake;
   private final OffsetWatcher offsets;
-  private final Coordinator coordinator;
+  private final EpochTracker epochs;
   private final StreamReaders stream;
   private final SnapshotReaders snapshot;
   private final ProgressReporter progress;
@@ -25,14 +25,14 @@ final class Publisher implements AutoCloseable {
 
   Publisher(
       OffsetWatcher offsets,
-      Coordinator coordinator,
+      EpochTracker epochs,
       StreamReaders stream,
       SnapshotReaders snapshot,
       ProgressReporter progress,
       StallWatch stalls,
       Runnable wake) {
     this.offsets = offsets;
-    this.coordinator = coordinator;
+    this.epochs = epochs;
     this.stream = stream;
     this.snapshot = snapshot;
     this.progress = progress;
@@ -52,12 +52,13 @@ final class Publisher implements AutoCloseable {
       stalls.awaitingOffsets();
       return List.of();
     }
-    if (current.hasChanged()) {
+    if (current.needsRefresh()) {
+      current.refresh();
       assign(current, current.runnable());
     }
     snapshot.drainTo(out);
     stream.drainTo(out);
-    if (current.hasChanged()) {
+    if (current.needsRefresh()) {
       wake.run();
     }
     stalls.reading(current.owned(), running);
@@ -72,7 +73,7 @@ final class Publisher implements AutoCloseable {
   }
 
   private void observe(StoredOffsets stored, PollBatch out) {
-    Lineage current = coordinator.observe(stored);
+    Lineage current = epochs.observe(stored);
     if (current == null) {
       return;
     }

@@ -9,9 +9,9 @@ import dev.spanline.source.complete.RowFetcher;
 import dev.spanline.source.config.NameFilter;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.config.SourceMetrics;
-import dev.spanline.source.lineage.Coordinator;
-import dev.spanline.source.lineage.Coordinator.Assignment;
-import dev.spanline.source.lineage.Terms;
+import dev.spanline.source.lineage.EpochSettings;
+import dev.spanline.source.lineage.EpochTracker;
+import dev.spanline.source.lineage.EpochTracker.Assignment;
 import dev.spanline.source.publish.ChangeRecords;
 import dev.spanline.source.publish.Shapes;
 import dev.spanline.source.shape.SchemaLookup;
@@ -141,7 +141,8 @@ final class RunningTask implements AutoCloseable {
   }
 
   /** What blocks (the lookups, fetchers and scans) is given only objects that are thread-safe. */
-  private Publisher assemble(StreamCatalog catalog, TopicGuard topics, OffsetStorageReader offsets) {
+  private Publisher assemble(
+      StreamCatalog catalog, TopicGuard topics, OffsetStorageReader offsets) {
     Assignment assignment = assignment(catalog);
     Versions versions = new Versions(catalog);
     Shapes shapes = new Shapes(config);
@@ -171,7 +172,7 @@ final class RunningTask implements AutoCloseable {
             wake);
     return new Publisher(
         new OffsetWatcher(offsets, assignment, config.progressInterval(), background),
-        new Coordinator(assignment),
+        new EpochTracker(assignment),
         stream,
         snapshot,
         new ProgressReporter(config, task, records, metrics),
@@ -190,12 +191,13 @@ final class RunningTask implements AutoCloseable {
     String stream = config.spanner().database().getName() + "/changeStreams/" + catalog.stream();
     return new Assignment(
         task,
-        new Terms(stream, tasks, config.snapshotRequest()),
+        new EpochSettings(stream, tasks, config.snapshotRequest()),
         now,
         config.start(),
         config.end(),
         config.snapshotsInitially() ? tables : List.of(),
-        requested ? tables.stream().filter(request::accepts).toList() : List.of());
+        requested ? tables.stream().filter(request::accepts).toList() : List.of(),
+        !config.spanner().emulatorHost().isEmpty());
   }
 
   private void wake() {

@@ -49,7 +49,8 @@ public final class RowFetcher {
   private final Versions versions;
   private final SourceMetrics metrics;
 
-  public RowFetcher(DatabaseReader database, StreamCatalog catalog, Versions versions, SourceMetrics metrics) {
+  public RowFetcher(
+      DatabaseReader database, StreamCatalog catalog, Versions versions, SourceMetrics metrics) {
     this.database = database;
     this.catalog = catalog;
     this.versions = versions;

@@ -1,9 +1,10 @@
 package dev.spanline.source.lineage;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
-import dev.spanline.source.lineage.Cursor.Mark;
+import dev.spanline.source.lineage.ResumePoint.Mark;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.regex.Matcher;
@@ -42,9 +43,7 @@ public final class Gaps {
     Gaps gaps = NONE;
     for (String part : Splitter.on(' ').split(text)) {
       Matcher gap = TEXT.matcher(part);
-      if (!gap.matches()) {
-        throw new IllegalArgumentException();
-      }
+      checkArgument(gap.matches());
       int step = gap.group(2) == null ? -1 : Integer.parseInt(gap.group(2));
       gaps = gaps.plus(Long.parseLong(gap.group(1)), step, Long.parseLong(gap.group(3)));
     }

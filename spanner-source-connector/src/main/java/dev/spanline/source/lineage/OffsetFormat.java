@@ -1,19 +1,20 @@
 package dev.spanline.source.lineage;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.checkIndex;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.ListValue;
-import dev.spanline.source.lineage.Cursor.Mark;
-import dev.spanline.source.lineage.Ledger.Grant;
+import dev.spanline.source.lineage.Handovers.Grant;
+import dev.spanline.source.lineage.ResumePoint.Mark;
 import dev.spanline.source.time.Nanos;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,7 @@ import java.util.TreeMap;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
-/** How a {@link Ledger} is stored in Connect's offsets. Every later release must read it. */
+/** How a {@link TaskState} is stored in Connect's offsets. Every later release must read it. */
 public final class OffsetFormat {
   /** Offsets cannot be listed, so task 0 asks for this many to find those of earlier runs. */
   public static final int MAX_TASKS = 256;
@@ -32,22 +33,26 @@ public final class OffsetFormat {
 
   private static final String TASK = "task";
   private static final String REWIND = "rewind";
+  private static final String GENERATION_WAIT = "@";
+  private static final String TASK_WAIT = "#";
   private static final Gson JSON = new GsonBuilder().disableHtmlEscaping().create();
 
-  // The names of these components, and of Mark's, are the names in the stored JSON.
+  // The names in Body, Item and Mark are the names in the stored JSON.
   private record Body(List<Item> items, Map<String, Long> adopted, Map<String, Long> finished) {}
 
-  private record Item(
-      @Nullable Integer grantedTo,
-      long time,
-      @Nullable String token,
-      @Nullable List<Mark> marks,
-      @Nullable Map<String, String> gaps,
-      @Nullable List<String> awaiting,
-      @Nullable String id,
-      @Nullable String table,
-      @Nullable String after,
-      @Nullable String until) {}
+  /** A partition, which has a token, or a range, which has an id. Nulls are not stored. */
+  private static final class Item {
+    @Nullable Integer grantedTo;
+    long time;
+    @Nullable String token;
+    @Nullable List<Mark> marks;
+    @Nullable Map<String, String> gaps;
+    @Nullable List<String> awaiting;
+    @Nullable String id;
+    @Nullable String table;
+    @Nullable String after;
+    @Nullable String until;
+  }
 
   private OffsetFormat() {}
 
@@ -87,31 +92,33 @@ public final class OffsetFormat {
     throw badRewind();
   }
 
-  static Map<String, Object> encode(Ledger ledger) {
+  static Map<String, Object> encode(TaskState state) {
+    Handovers handovers = state.handovers();
     List<Item> items = new ArrayList<>();
-    ledger.work().forEach(work -> items.add(item(null, work)));
-    ledger.grants().forEach(grant -> items.add(item(grant.task(), grant.work())));
-    Body body = new Body(items, new TreeMap<>(ledger.adopted()), new TreeMap<>(ledger.finished()));
+    state.work().forEach(work -> items.add(item(null, work)));
+    handovers.grants().forEach(grant -> items.add(item(grant.task(), grant.work())));
+    Body body =
+        new Body(items, new TreeMap<>(handovers.adopted()), new TreeMap<>(handovers.finished()));
     Map<String, Object> offset = new LinkedHashMap<>();
     offset.put("format", items.stream().allMatch(item -> item.gaps == null) ? 1 : VERSION);
-    offset.put("stream", ledger.terms().stream());
-    offset.put("epoch", ledger.epoch());
-    offset.put("tasks", ledger.terms().tasks());
-    offset.put("request", ledger.terms().request());
-    offset.put("watermark", Nanos.text(ledger.watermark()));
-    offset.put("floor", Nanos.text(ledger.floor()));
+    offset.put("stream", state.settings().stream());
+    offset.put("epoch", state.epoch());
+    offset.put("tasks", state.settings().tasks());
+    offset.put("request", state.settings().snapshotRequest());
+    offset.put("watermark", Nanos.text(state.watermark()));
+    offset.put("floor", Nanos.text(handovers.gcHorizon()));
     offset.put("work", JSON.toJson(body));
     return offset;
   }
 
-  static Ledger decode(Map<String, ?> offset) {
+  static TaskState decode(Map<String, ?> offset) {
     if (offset.get("format") instanceof Number format && format.longValue() > VERSION) {
       throw new ConnectException(
           "The offsets have format %s, from a later release. Run that release, or rewind."
               .formatted(format));
     }
     try {
-      return ledger(offset);
+      return state(offset);
     } catch (InvalidProtocolBufferException | RuntimeException e) {
       // No cause: it could quote a row's key.
       throw new ConnectException(
@@ -119,11 +126,9 @@ public final class OffsetFormat {
     }
   }
 
-  private static Ledger ledger(Map<String, ?> offset) throws InvalidProtocolBufferException {
+  private static TaskState state(Map<String, ?> offset) throws InvalidProtocolBufferException {
     int tasks = Math.toIntExact(number(offset, "tasks"));
-    if (number(offset, "format") < 1 || tasks < 1 || tasks > MAX_TASKS) {
-      throw new IllegalArgumentException();
-    }
+    checkArgument(number(offset, "format") >= 1 && tasks >= 1 && tasks <= MAX_TASKS);
     Body body = JSON.fromJson(text(offset, "work"), Body.class);
     List<Work> work = new ArrayList<>();
     List<Grant> grants = new ArrayList<>();
@@ -134,53 +139,58 @@ public final class OffsetFormat {
         grants.add(new Grant(checkIndex(item.grantedTo, tasks), work(item)));
       }
     }
-    return new Ledger(
-        new Terms(text(offset, "stream"), tasks, text(offset, "request")),
+    return new TaskState(
+        new EpochSettings(text(offset, "stream"), tasks, text(offset, "request")),
         number(offset, "epoch"),
         Nanos.parse(text(offset, "watermark")),
-        Nanos.parse(text(offset, "floor")),
         work,
-        grants,
-        Map.copyOf(body.adopted),
-        Map.copyOf(body.finished));
+        new Handovers(
+            Nanos.parse(text(offset, "floor")),
+            grants,
+            Map.copyOf(body.adopted),
+            Map.copyOf(body.finished)));
   }
 
   private static Item item(@Nullable Integer grantedTo, Work work) {
+    Item item = new Item();
+    item.grantedTo = grantedTo;
+    item.time = work.time();
     if (work instanceof StreamPartition partition) {
-      List<Mark> marks = nullIfEmpty(partition.cursor().marks());
-      List<String> awaiting = nullIfEmpty(partition.awaiting());
-      Map<String, String> gaps = new TreeMap<>();
-      partition
-          .cursor()
-          .gaps()
-          .forEach((transaction, open) -> gaps.put(transaction, open.toString()));
-      return new Item(
-          grantedTo,
-          work.time(),
-          partition.token(),
-          marks,
-          gaps.isEmpty() ? null : gaps,
-          awaiting,
-          null,
-          null,
-          null,
-          null);
+      Map<String, Gaps> gaps = partition.resumePoint().gaps();
+      item.token = partition.token();
+      item.marks = nullIfEmpty(partition.resumePoint().marks());
+      item.gaps = gaps.isEmpty() ? null : new TreeMap<>(Maps.transformValues(gaps, Gaps::toString));
+      item.awaiting = nullIfEmpty(partition.waits().stream().map(OffsetFormat::waitText).toList());
+    } else if (work instanceof SnapshotRange range) {
+      item.id = range.id();
+      item.table = range.table();
+      item.after = range.after() == null ? null : SnapshotRange.text(range.after());
+      item.until = range.until() == null ? null : SnapshotRange.text(range.until());
     }
-    SnapshotRange range = (SnapshotRange) work;
-    String after = range.after() == null ? null : SnapshotRange.text(range.after());
-    String until = range.until() == null ? null : SnapshotRange.text(range.until());
-    return new Item(
-        grantedTo, work.time(), null, null, null, null, range.id(), range.table(), after, until);
+    return item;
+  }
+
+  private static String waitText(Wait wait) {
+    if (wait instanceof Wait.ForTask other) {
+      return TASK_WAIT + other.task();
+    }
+    return wait instanceof Wait.ForParent parent ? parent.id() : GENERATION_WAIT;
+  }
+
+  private static Wait parseWait(String text) {
+    if (text.startsWith(TASK_WAIT)) {
+      return new Wait.ForTask(Integer.parseInt(text.substring(TASK_WAIT.length())));
+    }
+    return text.equals(GENERATION_WAIT) ? GenerationBarrier.WAIT : new Wait.ForParent(text);
   }
 
   private static Work work(Item item) throws InvalidProtocolBufferException {
     if (item.token != null) {
-      Map<String, Gaps> gaps = new HashMap<>();
-      if (item.gaps != null) {
-        item.gaps.forEach((transaction, text) -> gaps.put(transaction, Gaps.parse(text)));
-      }
-      Cursor cursor = new Cursor(item.time, orEmpty(item.marks), Map.copyOf(gaps));
-      return StreamPartition.of(item.token, cursor, orEmpty(item.awaiting));
+      Map<String, Gaps> gaps =
+          item.gaps == null ? Map.of() : Map.copyOf(Maps.transformValues(item.gaps, Gaps::parse));
+      List<Wait> waits = orEmpty(item.awaiting).stream().map(OffsetFormat::parseWait).toList();
+      return StreamPartition.of(
+          item.token, new ResumePoint(item.time, orEmpty(item.marks), gaps), waits);
     }
     return new SnapshotRange(
         requireNonNull(item.id),

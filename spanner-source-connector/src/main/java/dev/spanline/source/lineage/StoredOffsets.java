@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One reading of the connector's offsets. */
 public final class StoredOffsets {
-  private final Map<Integer, Ledger> ledgers = new HashMap<>();
+  private final Map<Integer, TaskState> states = new HashMap<>();
   private final OptionalLong rewind;
 
   /** Decodes the offsets of the tasks that have one, by task number. */
@@ -19,7 +19,7 @@ public final class StoredOffsets {
     offsets.forEach(
         (task, offset) -> {
           if (task != 0 || rewind.isEmpty()) {
-            ledgers.put(task, OffsetFormat.decode(offset));
+            states.put(task, OffsetFormat.decode(offset));
           }
         });
   }
@@ -29,47 +29,47 @@ public final class StoredOffsets {
    * is none while a snapshot has rows left, since those were committed before it.
    */
   public OptionalLong watermark(int task, Lineage lineage) {
-    Ledger ledger = ledgers.get(task);
-    if (ledger == null || ledger.epoch() != lineage.epoch() || ledger.watermark() == 0) {
+    TaskState state = states.get(task);
+    if (state == null || state.epoch() != lineage.epoch() || state.watermark() == 0) {
       return OptionalLong.empty();
     }
-    View view = new View(ledgersOf(ledger.terms(), ledger.epoch()));
-    boolean settled = view.isConsistent() && view.times(SnapshotRange.class).getCount() == 0;
-    return settled ? OptionalLong.of(ledger.watermark()) : OptionalLong.empty();
+    EpochState all = new EpochState(statesOf(state.settings(), state.epoch()));
+    boolean settled = all.isConsistent() && all.times(SnapshotRange.class).getCount() == 0;
+    return settled ? OptionalLong.of(state.watermark()) : OptionalLong.empty();
   }
 
-  /** The tasks that no longer exist, and whose work the stored ledger of task 0 has taken over. */
+  /** The tasks that no longer exist, and whose work the stored state of task 0 has taken over. */
   public List<Integer> obsoleteTasks(Lineage lineage) {
-    Ledger lead = ledgers.get(0);
+    TaskState lead = states.get(0);
     if (lead == null || lead.epoch() != lineage.epoch()) {
       return List.of();
     }
-    return ledgers.keySet().stream().filter(task -> task >= lead.terms().tasks()).toList();
+    return states.keySet().stream().filter(task -> task >= lead.settings().tasks()).toList();
   }
 
   OptionalLong rewind() {
     return rewind;
   }
 
-  @Nullable Ledger ledger(int task) {
-    return ledgers.get(task);
+  @Nullable TaskState state(int task) {
+    return states.get(task);
   }
 
-  boolean hasLedger(int task, long epoch) {
-    Ledger ledger = ledgers.get(task);
-    return ledger != null && ledger.epoch() == epoch;
+  boolean hasState(int task, long epoch) {
+    TaskState state = states.get(task);
+    return state != null && state.epoch() == epoch;
   }
 
   long highestEpoch() {
-    return ledgers.values().stream().mapToLong(Ledger::epoch).max().orElse(0);
+    return states.values().stream().mapToLong(TaskState::epoch).max().orElse(0);
   }
 
-  /** One ledger for each task; an empty one for a task that has stored none in this epoch. */
-  List<Ledger> ledgersOf(Terms terms, long epoch) {
-    Ledger empty = Ledger.empty(terms, epoch);
-    return IntStream.range(0, terms.tasks())
-        .mapToObj(task -> ledgers.getOrDefault(task, empty))
-        .map(ledger -> ledger.epoch() == epoch && ledger.terms().equals(terms) ? ledger : empty)
+  /** One state for each task; an empty one for a task that has stored none in this epoch. */
+  List<TaskState> statesOf(EpochSettings settings, long epoch) {
+    TaskState empty = TaskState.empty(settings, epoch);
+    return IntStream.range(0, settings.tasks())
+        .mapToObj(task -> states.getOrDefault(task, empty))
+        .map(state -> state.epoch() == epoch && state.settings().equals(settings) ? state : empty)
         .toList();
   }
 }

@@ -1,6 +1,4 @@
-/**
- * Who reads what, from where and in which order. Pure; all its state lives in Connect's offsets.
- */
+/** Decides who reads what, from where and in which order, from Connect's offsets alone. */
 @NullMarked
 package dev.spanline.source.lineage;
 

@@ -17,7 +17,10 @@ public final class SchemaLookup {
    * @param recent the table as it was last read at the present time, for the next lookup
    */
   record Result(
-      ShapeRequest request, StreamCatalog.TableVersion table, long sameUntil, StreamCatalog.@Nullable TableVersion recent) {}
+      ShapeRequest request,
+      StreamCatalog.TableVersion table,
+      long sameUntil,
+      StreamCatalog.@Nullable TableVersion recent) {}
 
   private final StreamCatalog catalog;
   private final Versions versions;
@@ -44,7 +47,8 @@ public final class SchemaLookup {
     }
     // In a backlog: if the table has the same columns today, the records between need no lookup.
     boolean usable = recent != null && recent.readAt() >= request.time();
-    StreamCatalog.TableVersion later = usable ? requireNonNull(recent) : catalog.table(name, catalog.now());
+    StreamCatalog.TableVersion later =
+        usable ? requireNonNull(recent) : catalog.table(name, catalog.now());
     boolean same = later.columns().equals(table.columns());
     return new Result(request, table, same ? later.readAt() : table.readAt(), later);
   }

@@ -24,7 +24,8 @@ public final class PartitionedRead implements AutoCloseable {
   public PartitionedRead(DatabaseReader database, ReadRequest request, long at) {
     this.database = database;
     this.request =
-        request.toBuilder().setSession(DatabaseReader.result(database.createSession(false)).getName());
+        request.toBuilder()
+            .setSession(DatabaseReader.result(database.createSession(false)).getName());
     this.at = at;
   }
 
@@ -45,7 +46,9 @@ public final class PartitionedRead implements AutoCloseable {
             .addAllColumns(request.getColumnsList())
             .setKeySet(request.getKeySet())
             .build();
-    return DatabaseReader.result(database.stub().partitionRead(partition)).getPartitionsList().stream()
+    return DatabaseReader.result(database.stub().partitionRead(partition))
+        .getPartitionsList()
+        .stream()
         .map(Partition::getPartitionToken)
         .toList();
   }

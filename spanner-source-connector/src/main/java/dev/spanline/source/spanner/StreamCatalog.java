@@ -58,7 +58,8 @@ public final class StreamCatalog {
   private final DatabaseReader database;
   private final String stream;
   private final Dialect dialect;
-  private final Cache<Version, TableVersion> tables = CacheBuilder.newBuilder().maximumSize(1000).build();
+  private final Cache<Version, TableVersion> tables =
+      CacheBuilder.newBuilder().maximumSize(1000).build();
 
   public StreamCatalog(DatabaseReader database, String stream) {
     this.database = database;

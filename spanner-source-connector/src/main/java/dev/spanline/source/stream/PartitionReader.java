@@ -3,8 +3,9 @@ package dev.spanline.source.stream;
 import dev.spanline.common.change.Position;
 import dev.spanline.source.complete.Completions;
 import dev.spanline.source.config.SourceMetrics;
-import dev.spanline.source.lineage.Cursor.Mark;
 import dev.spanline.source.lineage.Lineage;
+import dev.spanline.source.lineage.ResumePoint;
+import dev.spanline.source.lineage.ResumePoint.Mark;
 import dev.spanline.source.lineage.StreamPartition;
 import dev.spanline.source.parse.StreamEvent.Children;
 import dev.spanline.source.parse.StreamEvent.DataChange;
@@ -127,7 +128,7 @@ final class PartitionReader {
     Mark last =
         new Mark(
             commit.transaction(), Long.parseLong(commit.sequence()), 2 * record.mods().size() - 1);
-    return !partition.cursor().covers(record.time(), last)
+    return !partition.resumePoint().covers(record.time(), last)
         && finder.isPublished(record.columns().table());
   }
 
@@ -188,20 +189,20 @@ final class PartitionReader {
     return batch.isDone();
   }
 
-  /** Moves the cursor past a place; false if it is there already, as after a new query. */
+  /** Moves the resume point past a place; false if it is there already, as after a new query. */
   private boolean claim(long time, Mark place, boolean endsRecord) {
-    if (partition.cursor().covers(time, place)) {
+    if (partition.resumePoint().covers(time, place)) {
       return false;
     }
     Mark reached = endsRecord ? new Mark(place.transaction(), place.sequence(), Mark.WHOLE) : place;
-    partition = partition.at(partition.cursor().after(time, reached));
+    partition = partition.at(partition.resumePoint().after(time, reached));
     lineage.advance(partition);
     return true;
   }
 
   private void reach(long time) {
     if (time > partition.time()) {
-      partition = partition.at(partition.cursor().reach(time));
+      partition = partition.at(ResumePoint.at(time));
       lineage.advance(partition);
     }
   }

@@ -57,6 +57,9 @@ public final class SpannerStreamEndpoint implements StreamEndpoint {
     throw new ConnectException(
         "Change stream %s cannot be read from %s (%s). If that time is older than the stream's retention, or the stream was dropped and made again, the changes from then until the stream's oldest record were missed. To recover, stop the connector, give {\"task\": 0} the offset {\"rewind\": \"<a time that the stream holds>\"}, and set %s=.* to publish the current rows again; rows deleted in the gap must be removed downstream."
             .formatted(
-                stream, Nanos.text(from), SpannerErrors.describe(status), SourceConfig.REQUEST_TABLES));
+                stream,
+                Nanos.text(from),
+                SpannerErrors.describe(status),
+                SourceConfig.REQUEST_TABLES));
   }
 }

@@ -5,21 +5,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.spanline.source.lineage.History.Change;
+import dev.spanline.source.lineage.Simulation.Endpoint;
 import dev.spanline.source.lineage.Simulation.Worker;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.LongStream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.Tag;
 
 /** The delivery guarantees, over random histories, task counts, acknowledgements and crashes. */
 class LineagePropertyTest {
-  @Property(seed = "1", tries = 100, shrinking = ShrinkingMode.OFF)
-  void exactlyOnceLosesRepeatsAndMisordersNothing(@ForAll long seed) {
-    Simulation run = new Simulation(seed, Worker.EXACTLY_ONCE).run();
+  @Property(seed = "1", tries = 150, shrinking = ShrinkingMode.OFF)
+  void exactlyOnceLosesRepeatsAndMisordersNothing(
+      @ForAll long seed, @ForAll("endpoints") Endpoint endpoint) {
+    Simulation run = new Simulation(seed, Worker.EXACTLY_ONCE, endpoint).run();
 
     assertNothingLostOrEarly(run);
     assertThat(run.topic).doesNotHaveDuplicates();
@@ -29,9 +34,10 @@ class LineagePropertyTest {
     }
   }
 
-  @Property(seed = "2", tries = 100, shrinking = ShrinkingMode.OFF)
-  void atLeastOnceLosesNothingAndLeavesEachKeyAtItsNewest(@ForAll long seed) {
-    Simulation run = new Simulation(seed, Worker.AT_LEAST_ONCE).run();
+  @Property(seed = "2", tries = 150, shrinking = ShrinkingMode.OFF)
+  void atLeastOnceLosesNothingAndLeavesEachKeyAtItsNewest(
+      @ForAll long seed, @ForAll("endpoints") Endpoint endpoint) {
+    Simulation run = new Simulation(seed, Worker.AT_LEAST_ONCE, endpoint).run();
 
     assertNothingLostOrEarly(run);
     for (List<Change> key : byKey(run)) {
@@ -40,27 +46,29 @@ class LineagePropertyTest {
     }
   }
 
-  @Property(seed = "3", tries = 100, shrinking = ShrinkingMode.OFF)
-  void replacedTasksThatStillWriteOffsetsLoseNothing(@ForAll long seed) {
-    assertNothingLostOrEarly(new Simulation(seed, Worker.WITH_ZOMBIES).run());
+  @Property(seed = "3", tries = 150, shrinking = ShrinkingMode.OFF)
+  void replacedTasksThatStillWriteOffsetsLoseNothing(
+      @ForAll long seed, @ForAll("endpoints") Endpoint endpoint) {
+    assertNothingLostOrEarly(new Simulation(seed, Worker.WITH_ZOMBIES, endpoint).run());
   }
 
   @Tag("long")
-  @Property(seed = "4", tries = 2000, shrinking = ShrinkingMode.OFF)
-  void allOfThatHoldsOverManyMoreHistories(@ForAll long seed) {
-    exactlyOnceLosesRepeatsAndMisordersNothing(seed);
-    atLeastOnceLosesNothingAndLeavesEachKeyAtItsNewest(seed);
-    replacedTasksThatStillWriteOffsetsLoseNothing(seed);
+  @Property(seed = "4", tries = 3000, shrinking = ShrinkingMode.OFF)
+  void allOfThatHoldsOverManyMoreHistories(
+      @ForAll long seed, @ForAll("endpoints") Endpoint endpoint) {
+    exactlyOnceLosesRepeatsAndMisordersNothing(seed, endpoint);
+    atLeastOnceLosesNothingAndLeavesEachKeyAtItsNewest(seed, endpoint);
+    replacedTasksThatStillWriteOffsetsLoseNothing(seed, endpoint);
   }
 
   @Example
-  void aChildWhoseParentFinishedInALostLedgerDoesNotWaitForEver() {
-    assertNothingLostOrEarly(new Simulation(1241, Worker.WITH_ZOMBIES).run());
+  void aChildWhoseParentFinishedInALostOffsetDoesNotWaitForEver() {
+    assertNothingLostOrEarly(new Simulation(1241, Worker.WITH_ZOMBIES, Endpoint.EMULATOR).run());
   }
 
   @Example
   void aRecoveryDuringTheInitialSnapshotPublishesNothingFromBeforeTheStart() {
-    assertNothingLostOrEarly(new Simulation(14361, Worker.WITH_ZOMBIES).run());
+    assertNothingLostOrEarly(new Simulation(14361, Worker.WITH_ZOMBIES, Endpoint.EMULATOR).run());
   }
 
   @Example
@@ -70,8 +78,42 @@ class LineagePropertyTest {
                 LongStream.range(0, 10)
                     .forEach(
                         seed ->
-                            assertNothingLostOrEarly(new Simulation(seed, Worker.CARELESS).run())))
+                            assertNothingLostOrEarly(
+                                new Simulation(seed, Worker.CARELESS, Endpoint.EMULATOR).run())))
         .isInstanceOf(AssertionError.class);
+  }
+
+  @Example
+  void onlyTheEmulatorMakesAPartitionWaitForItsGeneration() {
+    assertThat(tenRuns(Endpoint.SPANNER)).allMatch(run -> run.generationWaits == 0);
+    assertThat(tenRuns(Endpoint.EMULATOR)).anyMatch(run -> run.generationWaits > 0);
+  }
+
+  @Example
+  void aStoredWaitForAGenerationEndsOnSpanner() {
+    assertThat(tenRuns(Endpoint.SPANNER_AFTER_UPGRADE))
+        .filteredOn(run -> run.upgradedWhileWaiting)
+        .isNotEmpty()
+        .allSatisfy(LineagePropertyTest::assertNothingLostOrEarly);
+  }
+
+  @Example
+  void theChecksNoticeTheEmulatorsKeysOutOfOrderWithoutThatWait() {
+    List<Simulation> runs = tenRuns(Endpoint.UNDECLARED_EMULATOR);
+
+    assertThatThrownBy(() -> runs.forEach(LineagePropertyTest::assertNothingLostOrEarly))
+        .isInstanceOf(AssertionError.class);
+  }
+
+  @Provide
+  Arbitrary<Endpoint> endpoints() {
+    return Arbitraries.of(Endpoint.EMULATOR, Endpoint.SPANNER, Endpoint.SPANNER_AFTER_UPGRADE);
+  }
+
+  private static List<Simulation> tenRuns(Endpoint endpoint) {
+    return LongStream.range(0, 10)
+        .mapToObj(seed -> new Simulation(seed, Worker.EXACTLY_ONCE, endpoint).run())
+        .toList();
   }
 
   private static void assertNothingLostOrEarly(Simulation run) {

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.protobuf.ListValue;
 import com.google.protobuf.Value;
-import dev.spanline.source.lineage.Cursor.Mark;
-import dev.spanline.source.lineage.Ledger.Grant;
+import dev.spanline.source.lineage.Handovers.Grant;
+import dev.spanline.source.lineage.ResumePoint.Mark;
 import dev.spanline.source.time.Nanos;
 import java.util.HashMap;
 import java.util.List;
@@ -42,34 +42,41 @@ class OffsetFormatTest {
   void readsAndWritesFormat1() {
     long noon = 1769860800000000000L;
     long second = Nanos.PER_SECOND;
-    Ledger ledger =
-        new Ledger(
-            new Terms("projects/p/instances/i/databases/d/changeStreams/s", 2, "again:orders"),
+    TaskState state =
+        new TaskState(
+            new EpochSettings(
+                "projects/p/instances/i/databases/d/changeStreams/s", 2, "again:orders"),
             3,
             noon - 1,
-            noon - 60 * second,
             List.of(
                 StreamPartition.of(
-                    "abc", new Cursor(noon, List.of(new Mark("MTI=", 4, 7))), List.of()),
+                    "abc",
+                    new ResumePoint(noon, List.of(new Mark("MTI=", 4, 7)), Map.of()),
+                    List.of()),
                 new SnapshotRange("range", "s.orders", noon + second, key("5"), key("9"))),
-            List.of(
-                new Grant(
-                    1,
-                    StreamPartition.of(
-                        "def", Cursor.at(noon + 2 * second), List.of(Work.idOf("abc"))))),
-            Map.of(Work.idOf("abc"), noon - 10 * second),
-            Map.of("other", noon + 2 * second));
+            new Handovers(
+                noon - 60 * second,
+                List.of(
+                    new Grant(
+                        1,
+                        StreamPartition.of(
+                            "def",
+                            ResumePoint.at(noon + 2 * second),
+                            List.of(new Wait.ForParent(Work.idOf("abc")))))),
+                Map.of(Work.idOf("abc"), noon - 10 * second),
+                Map.of("other", noon + 2 * second)));
 
-    assertThat(OffsetFormat.decode(FORMAT_1)).isEqualTo(ledger);
-    assertThat(OffsetFormat.encode(ledger).keySet()).isEqualTo(FORMAT_1.keySet());
-    OffsetFormat.encode(ledger)
+    assertThat(OffsetFormat.decode(FORMAT_1)).isEqualTo(state);
+    assertThat(OffsetFormat.encode(state).keySet()).isEqualTo(FORMAT_1.keySet());
+    OffsetFormat.encode(state)
         .forEach((field, value) -> assertThat(value).hasToString(FORMAT_1.get(field).toString()));
     assertThat(OffsetFormat.keyOf(1)).isEqualTo(Map.of("task", 1));
   }
 
   @Example
   void aMarkOfFormat1CoversEveryLowerSequence() {
-    Cursor cursor = ((StreamPartition) OffsetFormat.decode(FORMAT_1).work().get(0)).cursor();
+    ResumePoint cursor =
+        ((StreamPartition) OffsetFormat.decode(FORMAT_1).work().get(0)).resumePoint();
 
     assertThat(cursor.covers(cursor.time(), new Mark("MTI=", 1, 99))).isTrue();
     assertThat(cursor.covers(cursor.time(), new Mark("MTI=", 4, 7))).isTrue();
@@ -86,31 +93,50 @@ class OffsetFormatTest {
     Map<String, Object> offset = with("work", work);
     offset.put("format", 2);
     long noon = 1769860800000000000L;
-    Cursor cursor =
-        Cursor.at(noon)
+    ResumePoint cursor =
+        ResumePoint.at(noon)
             .after(noon, new Mark("MTI=", 4, Mark.WHOLE))
             .after(noon, new Mark("MTI=", 0, Mark.WHOLE))
             .after(noon, new Mark("MTI=", 2, 3));
 
-    Ledger ledger = OffsetFormat.decode(offset);
+    TaskState state = OffsetFormat.decode(offset);
 
-    assertThat(ledger.work()).containsExactly(StreamPartition.of("abc", cursor, List.of()));
-    assertThat(OffsetFormat.encode(ledger)).containsEntry("format", 2).containsEntry("work", work);
+    assertThat(state.work()).containsExactly(StreamPartition.of("abc", cursor, List.of()));
+    assertThat(OffsetFormat.encode(state)).containsEntry("format", 2).containsEntry("work", work);
+  }
+
+  @Example
+  void readsAndWritesEachKindOfWait() {
+    String work =
+        """
+        {"items":[{"time":1,"token":"abc","awaiting":["#12","@","ungWv48Bz-pBQUDe"]}],\
+        "adopted":{},"finished":{}}""";
+
+    TaskState state = OffsetFormat.decode(with("work", work));
+
+    assertThat(((StreamPartition) state.work().get(0)).waits())
+        .containsExactly(
+            new Wait.ForTask(12), new Wait.ForGeneration(), new Wait.ForParent("ungWv48Bz-pBQUDe"));
+    assertThat(OffsetFormat.encode(state)).containsEntry("work", work);
   }
 
   @Property(seed = "1")
   void anyTextSurvives(
       @ForAll String text, @ForAll @LongRange(max = 4_000_000_000_000_000_000L) long time) {
-    Cursor cursor = new Cursor(time, List.of(new Mark(text, time, 1)));
+    ResumePoint cursor = new ResumePoint(time, List.of(new Mark(text, time, 1)), Map.of());
     List<Work> work =
         List.of(
-            StreamPartition.of(text, cursor, List.of(text)),
+            StreamPartition.of(text, cursor, List.of(new Wait.ForParent(Work.idOf(text)))),
             new SnapshotRange(text, text, time, ListValue.getDefaultInstance(), null));
-    Ledger ledger =
-        new Ledger(
-            new Terms(text, 1, text), 1, time, 0, work, List.of(), Map.of(text, time), Map.of());
+    TaskState state =
+        new TaskState(
+            new EpochSettings(text, 1, text),
+            1,
+            time,
+            work,
+            new Handovers(0, List.of(), Map.of(text, time), Map.of()));
 
-    assertThat(OffsetFormat.decode(OffsetFormat.encode(ledger))).isEqualTo(ledger);
+    assertThat(OffsetFormat.decode(OffsetFormat.encode(state))).isEqualTo(state);
   }
 
   @Property(seed = "2")

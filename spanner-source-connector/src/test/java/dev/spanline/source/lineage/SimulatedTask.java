@@ -2,10 +2,10 @@ package dev.spanline.source.lineage;
 
 import com.google.protobuf.ListValue;
 import com.google.protobuf.Value;
-import dev.spanline.source.lineage.Coordinator.Assignment;
-import dev.spanline.source.lineage.Cursor.Mark;
+import dev.spanline.source.lineage.EpochTracker.Assignment;
 import dev.spanline.source.lineage.History.Change;
 import dev.spanline.source.lineage.History.Partition;
+import dev.spanline.source.lineage.ResumePoint.Mark;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -30,7 +30,7 @@ final class SimulatedTask {
   private final Simulation world;
   private final Random random;
   private final int number;
-  private final Coordinator coordinator;
+  private final EpochTracker epochs;
   private final List<Sent> sent = new ArrayList<>();
   private StoredOffsets reading;
   private Lineage lineage;
@@ -39,7 +39,7 @@ final class SimulatedTask {
     this.world = world;
     this.random = world.random;
     this.number = assignment.task();
-    this.coordinator = new Coordinator(assignment);
+    this.epochs = new EpochTracker(assignment);
   }
 
   void step() {
@@ -55,13 +55,17 @@ final class SimulatedTask {
   /** Offsets are read at one step and acted on at a later one. */
   private void observe() {
     if (reading != null) {
-      lineage = coordinator.observe(reading);
+      lineage = epochs.observe(reading);
     }
     reading = new StoredOffsets(world.offsets);
   }
 
   private void read() {
-    List<Work> runnable = lineage == null ? List.of() : lineage.runnable();
+    if (lineage == null) {
+      return;
+    }
+    lineage.refresh();
+    List<Work> runnable = lineage.runnable();
     if (runnable.isEmpty()) {
       return;
     }
@@ -73,7 +77,7 @@ final class SimulatedTask {
     }
   }
 
-  /** Like a query made anew from the cursor, of which one record is taken. */
+  /** Like a query made anew from the resume point, of which one record is taken. */
   private void read(StreamPartition owned) {
     if (owned.isRoot()) {
       lineage.finish(owned, world.history.liveAt(owned.time()));
@@ -87,13 +91,13 @@ final class SimulatedTask {
     }
     for (Change change : world.history.changesAt(partition, time)) {
       Mark place = new Mark(change.transaction(), change.key() / 3, change.key() % 3);
-      if (!owned.cursor().covers(time, place)) {
-        lineage.advance(owned.at(owned.cursor().after(time, place)));
+      if (!owned.resumePoint().covers(time, place)) {
+        lineage.advance(owned.at(owned.resumePoint().after(time, place)));
         send(change);
         return;
       }
     }
-    lineage.advance(owned.at(owned.cursor().reach(time + 1)));
+    lineage.advance(owned.at(ResumePoint.at(time + 1)));
   }
 
   private void read(SnapshotRange range) {

@@ -2,7 +2,7 @@ package dev.spanline.source.lineage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.spanline.source.lineage.Coordinator.Assignment;
+import dev.spanline.source.lineage.EpochTracker.Assignment;
 import dev.spanline.source.lineage.History.Change;
 import dev.spanline.source.time.Nanos;
 import java.util.ArrayList;
@@ -25,6 +25,17 @@ final class Simulation {
     CARELESS
   }
 
+  enum Endpoint {
+    /** Keys can move between unrelated partitions, and the tasks know it. */
+    EMULATOR,
+    /** Keys move only from parent to child, and the tasks rely on it. */
+    SPANNER,
+    /** Spanner, read at first with the waits for generations, as the first release did. */
+    SPANNER_AFTER_UPGRADE,
+    /** The emulator's moves with no waits for generations, to show that the checks notice. */
+    UNDECLARED_EMULATOR
+  }
+
   private static final int MOST_CALM_STEPS = 200_000;
 
   final Random random;
@@ -42,16 +53,28 @@ final class Simulation {
   /** If not zero, every key must have a snapshot row of this time or later. */
   long snapshotOwedFrom;
 
+  /** How many stored offsets held a wait for a generation. */
+  int generationWaits;
+
+  /** Whether the offsets held such a wait when the tasks were upgraded. */
+  boolean upgradedWhileWaiting;
+
+  private final Endpoint endpoint;
+  private boolean waitsForGenerations;
   private final OptionalLong start;
   private final boolean initialSnapshot;
   private final List<SimulatedTask> tasks = new ArrayList<>();
   private final List<SimulatedTask> zombies = new ArrayList<>();
-  private Terms terms;
+  private EpochSettings settings;
 
-  Simulation(long seed, Worker worker) {
+  Simulation(long seed, Worker worker, Endpoint endpoint) {
+    this.endpoint = endpoint;
+    this.waitsForGenerations =
+        endpoint == Endpoint.EMULATOR || endpoint == Endpoint.SPANNER_AFTER_UPGRADE;
     this.random = new Random(seed);
     this.worker = worker;
-    this.history = new History(random, random.nextInt(5) == 0);
+    boolean hopping = random.nextInt(5) == 0 && endpoint == Endpoint.EMULATOR;
+    this.history = new History(random, hopping || endpoint == Endpoint.UNDECLARED_EMULATOR);
     // With zombies there can be two first starts, and no telling which was meant.
     boolean given = worker == Worker.WITH_ZOMBIES || random.nextBoolean();
     this.start = given ? OptionalLong.of(History.FIRST + 2) : OptionalLong.empty();
@@ -70,6 +93,7 @@ final class Simulation {
       }
       now++;
       disturb();
+      upgradeIfDue();
     }
     zombies.clear();
     for (int steps = 0; !isQuiet(); steps += 50) {
@@ -83,21 +107,22 @@ final class Simulation {
 
   void store(int task, Map<String, Object> offset) {
     offsets.put(task, offset);
-    Ledger ledger = OffsetFormat.decode(offset);
+    TaskState state = OffsetFormat.decode(offset);
+    generationWaits += holdsGenerationWait(offset) ? 1 : 0;
     if (start.isEmpty() && owedFrom == Long.MAX_VALUE) {
       // Until it is stored, a crash chooses a new start.
-      owedFrom = new View(ledgersBeside(ledger)).times(StreamPartition.class).getMin();
+      owedFrom = new EpochState(statesBeside(state)).times(StreamPartition.class).getMin();
     }
     for (Change change : history.changes) {
-      boolean claimed = change.time() >= owedFrom && change.time() <= ledger.watermark();
+      boolean claimed = change.time() >= owedFrom && change.time() <= state.watermark();
       if (claimed && !published.contains(change)) {
         throw new AssertionError(change + " is behind a stored watermark, but not published.");
       }
     }
   }
 
-  private List<Ledger> ledgersBeside(Ledger lead) {
-    return new StoredOffsets(offsets).ledgersOf(lead.terms(), lead.epoch());
+  private List<TaskState> statesBeside(TaskState lead) {
+    return new StoredOffsets(offsets).statesOf(lead.settings(), lead.epoch());
   }
 
   void publish(Change change) {
@@ -116,8 +141,8 @@ final class Simulation {
       int task = random.nextInt(tasks.size());
       retire(tasks.set(task, newTask(task)));
     } else if (fault < 11) {
-      restartAll(terms.request());
-    } else if (fault == 11 && !initialSnapshot && terms.request().isEmpty()) {
+      restartAll(settings.snapshotRequest());
+    } else if (fault == 11 && !initialSnapshot && settings.snapshotRequest().isEmpty()) {
       snapshotOwedFrom = now;
       restartAll("t");
     } else if (fault < 15) {
@@ -127,11 +152,27 @@ final class Simulation {
     }
   }
 
+  private void upgradeIfDue() {
+    if (endpoint == Endpoint.SPANNER_AFTER_UPGRADE
+        && waitsForGenerations
+        && offsets.values().stream().anyMatch(Simulation::holdsGenerationWait)) {
+      waitsForGenerations = false;
+      upgradedWhileWaiting = true;
+      for (int task = 0; task < tasks.size(); task++) {
+        retire(tasks.set(task, newTask(task)));
+      }
+    }
+  }
+
+  private static boolean holdsGenerationWait(Map<String, Object> offset) {
+    return offset.get("work").toString().contains("\"@\"");
+  }
+
   private void restartAll(String request) {
     tasks.forEach(this::retire);
     tasks.clear();
-    terms = new Terms("stream", 1 + random.nextInt(4), request);
-    for (int task = 0; task < terms.tasks(); task++) {
+    settings = new EpochSettings("stream", 1 + random.nextInt(4), request);
+    for (int task = 0; task < settings.tasks(); task++) {
       tasks.add(newTask(task));
     }
   }
@@ -144,25 +185,28 @@ final class Simulation {
 
   private SimulatedTask newTask(int task) {
     List<String> initial = initialSnapshot ? List.of("t") : List.of();
-    List<String> requested = terms.request().isEmpty() ? List.of() : List.of("t");
+    List<String> requested = settings.snapshotRequest().isEmpty() ? List.of() : List.of("t");
     return new SimulatedTask(
-        this, new Assignment(task, terms, now, start, Nanos.NEVER, initial, requested));
+        this,
+        new Assignment(
+            task, settings, now, start, Nanos.NEVER, initial, requested, waitsForGenerations));
   }
 
   /** Whether all is read, and the offsets hold nothing but the partitions that are live. */
   private boolean isQuiet() {
     now++;
-    Ledger lead = new StoredOffsets(offsets).ledger(0);
-    if (lead == null || !lead.terms().equals(terms)) {
+    TaskState lead = new StoredOffsets(offsets).state(0);
+    if (lead == null || !lead.settings().equals(settings)) {
       return false;
     }
     int partitions = 0;
-    for (Ledger ledger : ledgersBeside(lead)) {
-      int leftovers = ledger.grants().size() + ledger.adopted().size() + ledger.finished().size();
-      if (ledger.watermark() <= History.LAST + 1 || leftovers > 0) {
+    for (TaskState state : statesBeside(lead)) {
+      Handovers kept = state.handovers();
+      int leftovers = kept.grants().size() + kept.adopted().size() + kept.finished().size();
+      if (state.watermark() <= History.LAST + 1 || leftovers > 0) {
         return false;
       }
-      partitions += ledger.work().size();
+      partitions += state.work().size();
     }
     return partitions == history.liveAt(now).size();
   }

@@ -2,14 +2,15 @@ package dev.spanline.source.lineage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.spanline.source.lineage.Cursor.Mark;
+import dev.spanline.source.lineage.ResumePoint.Mark;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
-class CursorTest {
+class ResumePointTest {
   private static final int RECORDS = 8;
   private static final int STEPS = 3;
 
@@ -17,7 +18,7 @@ class CursorTest {
   void itCoversExactlyWhatWasPublishedInAnyOrder(@ForAll long seed) {
     Random random = new Random(seed);
     int[][] published = new int[2][RECORDS];
-    Cursor cursor = Cursor.at(1);
+    ResumePoint cursor = ResumePoint.at(1);
     for (int round = 0; round < 40; round++) {
       int transaction = random.nextInt(2);
       int sequence = random.nextInt(RECORDS);
@@ -37,15 +38,16 @@ class CursorTest {
 
   @Example
   void recordsWithNoGapsBetweenThemTakeOneMark() {
-    Cursor cursor = Cursor.at(1);
+    ResumePoint cursor = ResumePoint.at(1);
     for (int sequence = 0; sequence < RECORDS; sequence++) {
       cursor = cursor.after(1, new Mark("t", sequence, Mark.WHOLE));
     }
 
-    assertThat(cursor).isEqualTo(new Cursor(1, List.of(new Mark("t", RECORDS - 1, Mark.WHOLE))));
+    assertThat(cursor)
+        .isEqualTo(new ResumePoint(1, List.of(new Mark("t", RECORDS - 1, Mark.WHOLE)), Map.of()));
   }
 
-  private static void assertCovers(Cursor cursor, String transaction, int[] published) {
+  private static void assertCovers(ResumePoint cursor, String transaction, int[] published) {
     for (int sequence = 0; sequence < RECORDS; sequence++) {
       for (int step = 0; step < STEPS; step++) {
         assertThat(cursor.covers(1, new Mark(transaction, sequence, step)))

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param gaps by transaction, what is not published below its mark
  */
-public record Cursor(long time, List<Mark> marks, Map<String, Gaps> gaps) {
+public record ResumePoint(long time, List<Mark> marks, Map<String, Gaps> gaps) {
   /**
    * A place within a transaction.
    *
@@ -24,12 +24,8 @@ public record Cursor(long time, List<Mark> marks, Map<String, Gaps> gaps) {
     public static final int WHOLE = Integer.MAX_VALUE;
   }
 
-  Cursor(long time, List<Mark> marks) {
-    this(time, marks, Map.of());
-  }
-
-  public static Cursor at(long time) {
-    return new Cursor(time, List.of());
+  public static ResumePoint at(long time) {
+    return new ResumePoint(time, List.of(), Map.of());
   }
 
   /** Whether the Kafka record at this place has been published. */
@@ -46,14 +42,16 @@ public record Cursor(long time, List<Mark> marks, Map<String, Gaps> gaps) {
         : !gapsOf(place).contain(place);
   }
 
-  /** The cursor once the record at this place, which must not be covered yet, is published. */
-  public Cursor after(long commit, Mark place) {
+  /**
+   * The resume point once the record at this place, which must not be covered yet, is published.
+   */
+  public ResumePoint after(long commit, Mark place) {
     if (commit != time) {
       return at(commit).after(commit, place);
     }
     Mark mark = markOf(place);
     if (mark != null && mark.sequence > place.sequence) {
-      return new Cursor(time, marks, with(place, gapsOf(place).minus(place)));
+      return new ResumePoint(time, marks, with(place, gapsOf(place).minus(place)));
     }
     Gaps below =
         mark == null
@@ -62,12 +60,7 @@ public record Cursor(long time, List<Mark> marks, Map<String, Gaps> gaps) {
     List<Mark> updated = new ArrayList<>(marks);
     updated.remove(mark);
     updated.add(place);
-    return new Cursor(time, List.copyOf(updated), with(place, below));
-  }
-
-  /** The cursor once everything before {@code later} is known to be published. */
-  public Cursor reach(long later) {
-    return later > time ? at(later) : this;
+    return new ResumePoint(time, List.copyOf(updated), with(place, below));
   }
 
   private @Nullable Mark markOf(Mark place) {

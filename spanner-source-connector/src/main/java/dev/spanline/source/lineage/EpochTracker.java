@@ -15,14 +15,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides which epoch a task works in. Task 0 begins each epoch by writing all the work into its
- * own ledger, which is stored whole or not at all; the other tasks follow that ledger and disregard
- * those of other epochs.
+ * Decides which epoch a task works in. An epoch is one sharing out of the work among the tasks.
+ * Task 0 begins it by writing all the work into its own offset, which is stored whole or not at
+ * all. The other tasks follow that offset, and disregard those of other epochs.
+ *
+ * <p>For example, in epoch 4 task 0 reads partition A, task 1 reads B and task 2 reads C, and
+ * {@code tasks.max} falls to 2. Task 0 finds other settings in its stored offset, gathers A, B and
+ * C where the three offsets left them, and begins epoch 5: it keeps A and C, and grants B to task
+ * 1. If it crashes before that is stored, epoch 4 is intact and it does the same again. Task 1
+ * reads nothing until it sees epoch 5 stored, and then adopts B. Task 2's offset is deleted last.
  */
-public final class Coordinator {
-  private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
+public final class EpochTracker {
+  private static final Logger LOG = LoggerFactory.getLogger(EpochTracker.class);
 
-  /** Ledgers are not read at one instant, so one odd reading proves nothing. */
+  /** Offsets are not read at one instant, so one odd reading proves nothing. */
   private static final int READINGS_THAT_PROVE_A_FAULT = 3;
 
   /**
@@ -31,25 +37,27 @@ public final class Coordinator {
    * @param now Spanner's time when the task started
    * @param start the first commit time to publish if there are no offsets; empty for {@code now}
    * @param initialTables the tables to snapshot if there are no offsets
-   * @param requestedTables the tables to snapshot if the request in {@code terms} is new
+   * @param requestedTables the tables to snapshot if the request in {@code settings} is new
+   * @param emulator whether the stream needs the {@link GenerationBarrier}
    */
   public record Assignment(
       int task,
-      Terms terms,
+      EpochSettings settings,
       long now,
       OptionalLong start,
       long end,
       List<String> initialTables,
-      List<String> requestedTables) {}
+      List<String> requestedTables,
+      boolean emulator) {}
 
   private final Assignment assignment;
-  private final Terms terms;
+  private final EpochSettings settings;
   private @Nullable Lineage lineage;
   private int faultyReadings;
 
-  public Coordinator(Assignment assignment) {
+  public EpochTracker(Assignment assignment) {
     this.assignment = assignment;
-    this.terms = assignment.terms();
+    this.settings = assignment.settings();
   }
 
   /**
@@ -67,15 +75,15 @@ public final class Coordinator {
   }
 
   private @Nullable Lineage follow(StoredOffsets stored) {
-    Ledger lead = stored.ledger(0);
-    if (lead == null || !lead.terms().equals(terms)) {
+    TaskState lead = stored.state(0);
+    if (lead == null || !lead.settings().equals(settings)) {
       return lineage;
     }
     if (lineage != null && lead.epoch() <= lineage.epoch()) {
       return lineage;
     }
-    Ledger own = stored.ledgersOf(terms, lead.epoch()).get(assignment.task());
-    return new Lineage(assignment.task(), own, assignment.end());
+    TaskState own = stored.statesOf(settings, lead.epoch()).get(assignment.task());
+    return new Lineage(assignment, own);
   }
 
   private Lineage lead(StoredOffsets stored) {
@@ -83,36 +91,38 @@ public final class Coordinator {
       long epoch = Math.max(stored.highestEpoch(), lineage.epoch()) + 1;
       return faultyReadings < READINGS_THAT_PROVE_A_FAULT
           ? lineage
-          : recover(epoch, lineage.view(), List.of());
+          : recover(epoch, lineage.epochState(), List.of());
     }
     long next = stored.highestEpoch() + 1;
-    Ledger own = stored.ledger(0);
+    TaskState own = stored.state(0);
     if (own == null) {
       return begin(next, firstWork(stored.rewind()), Map.of());
     }
-    if (own.terms().equals(terms)) {
-      return new Lineage(0, own, assignment.end());
+    if (own.settings().equals(settings)) {
+      return new Lineage(assignment, own);
     }
-    if (!own.terms().stream().equals(terms.stream())) {
+    if (!own.settings().stream().equals(settings.stream())) {
       throw new ConnectException(
           "The connector's offsets belong to %s, not to %s. Use a new connector name, or reset or rewind the offsets."
-              .formatted(own.terms().stream(), terms.stream()));
+              .formatted(own.settings().stream(), settings.stream()));
     }
-    View view = new View(stored.ledgersOf(own.terms(), own.epoch()));
+    EpochState all = new EpochState(stored.statesOf(own.settings(), own.epoch()));
     // A task of the old epoch may have got past `now` before it stopped.
-    long time = Math.max(assignment.now(), view.times(Work.class).getMax());
+    long time = Math.max(assignment.now(), all.times(Work.class).getMax());
     List<Work> requested =
-        own.terms().request().equals(terms.request()) ? List.of() : requested(time);
-    return view.isConsistent() ? regroup(next, view, requested) : recover(next, view, requested);
+        own.settings().snapshotRequest().equals(settings.snapshotRequest())
+            ? List.of()
+            : requested(time);
+    return all.isConsistent() ? regroup(next, all, requested) : recover(next, all, requested);
   }
 
   private List<Work> firstWork(OptionalLong rewind) {
     List<Work> work = new ArrayList<>(requested(assignment.now()));
     OptionalLong given = rewind.isPresent() ? rewind : assignment.start();
-    // A start that is not given is stored before it is used; else a crash would choose another.
-    List<String> seats = given.isPresent() ? List.of() : List.of(StreamPartition.seat(0));
+    // A start of "now" is stored before it is used, or a crash would skip to a later "now".
+    List<Wait> waits = given.isPresent() ? List.of() : List.of(new Wait.ForTask(0));
     long start = given.orElse(assignment.now() + 1);
-    work.add(StreamPartition.root(start, seats));
+    work.add(StreamPartition.root(start, waits));
     if (rewind.isEmpty()) {
       assignment.initialTables().stream()
           .filter(table -> !assignment.requestedTables().contains(table))
@@ -121,7 +131,7 @@ public final class Coordinator {
     LOG.info(
         "Starting the stream at {}{}.",
         Nanos.text(start),
-        seats.isEmpty() ? "" : ", once the worker has stored that time in its next offset flush");
+        waits.isEmpty() ? "" : ", once the worker has stored that time in its next offset flush");
     return work;
   }
 
@@ -131,34 +141,38 @@ public final class Coordinator {
         .toList();
   }
 
-  /** Takes over all unfinished work exactly where it stands, to spread it under the new terms. */
-  private Lineage regroup(long epoch, View view, List<Work> requested) {
+  /**
+   * Takes over all unfinished work exactly where it stands, to spread it under the new settings.
+   */
+  private Lineage regroup(long epoch, EpochState all, List<Work> requested) {
     List<Work> work = new ArrayList<>(requested);
-    for (Work one : notRequested(view.outstanding(), requested)) {
+    for (Work one : notRequested(all.outstanding(), requested)) {
       work.add(
           one instanceof StreamPartition partition
-              ? partition.releasedFrom(id -> partition.isRoot() || view.finished().containsKey(id))
+              ? partition.without(wait -> partition.isRoot() || all.isParentFinished(wait))
               : one);
     }
-    return begin(epoch, work, view.finished());
+    return begin(epoch, work, all.finished());
   }
 
   /** Starts over from the watermark, once every task has stopped working in the old epoch. */
-  private Lineage recover(long epoch, View view, List<Work> requested) {
-    long unpublished = view.watermarks().getMax() + 1;
-    // An initial snapshot keeps the watermark back at its own time, which is just before the start.
+  private Lineage recover(long epoch, EpochState all, List<Work> requested) {
+    long unpublished = all.watermarks().getMax() + 1;
+    // An initial snapshot is read at start - 1, so while it runs the watermark is start - 2.
+    // Going on from just after that would publish changes from before the start.
     boolean beforeStart = assignment.start().equals(OptionalLong.of(unpublished + 1));
     long start =
         beforeStart && !assignment.initialTables().isEmpty() ? unpublished + 1 : unpublished;
     LOG.warn(
         "The tasks' offsets contradict each other, as when a replaced task still writes them. Reading again from {}: nothing is lost, but changes since then are repeated.",
         Nanos.text(start));
-    List<String> seats = IntStream.range(0, terms.tasks()).mapToObj(StreamPartition::seat).toList();
+    List<Wait> waits =
+        IntStream.range(0, settings.tasks()).<Wait>mapToObj(Wait.ForTask::new).toList();
     Map<String, Work> ranges = new LinkedHashMap<>();
-    view.mentionedRanges().forEach(range -> ranges.put(range.id(), range.notBefore(start)));
+    all.mentionedRanges().forEach(range -> ranges.put(range.id(), range.notBefore(start)));
     List<Work> work = new ArrayList<>(requested);
     work.addAll(notRequested(ranges.values(), requested));
-    work.add(StreamPartition.root(start, seats));
+    work.add(StreamPartition.root(start, waits));
     return begin(epoch, work, Map.of());
   }
 
@@ -181,8 +195,9 @@ public final class Coordinator {
       LOG.info("The snapshot has these tables to read: {}.", tables);
     }
     long watermark = work.stream().mapToLong(Work::time).min().orElseThrow() - 1;
-    Ledger first = new Ledger(terms, epoch, watermark, 0, List.of(), List.of(), Map.of(), finished);
-    Lineage begun = new Lineage(0, first, assignment.end());
+    TaskState first =
+        new TaskState(settings, epoch, watermark, List.of(), Handovers.finishedOnly(finished));
+    Lineage begun = new Lineage(assignment, first);
     begun.place(work);
     return begun;
   }

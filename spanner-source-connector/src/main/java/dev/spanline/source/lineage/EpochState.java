@@ -1,6 +1,6 @@
 package dev.spanline.source.lineage;
 
-import dev.spanline.source.lineage.Ledger.Grant;
+import dev.spanline.source.lineage.Handovers.Grant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -8,20 +8,20 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What the ledgers of one epoch, one for each task, say when they are put together. */
-final class View {
-  private final List<Ledger> ledgers;
+/** The states of all tasks in one epoch, put together. */
+final class EpochState {
+  private final List<TaskState> states;
   private final List<Grant> pending = new ArrayList<>();
   private final List<Work> outstanding = new ArrayList<>();
   private final Map<String, Long> finished = new HashMap<>();
 
-  View(List<Ledger> ledgers) {
-    this.ledgers = ledgers;
-    for (Ledger ledger : ledgers) {
-      outstanding.addAll(ledger.work());
-      finished.putAll(ledger.finished());
-      for (Grant grant : ledger.grants()) {
-        if (!ledgers.get(grant.task()).hasTaken(grant.work())) {
+  EpochState(List<TaskState> states) {
+    this.states = states;
+    for (TaskState state : states) {
+      outstanding.addAll(state.work());
+      finished.putAll(state.handovers().finished());
+      for (Grant grant : state.handovers().grants()) {
+        if (!states.get(grant.task()).handovers().hasAdopted(grant.work())) {
           pending.add(grant);
           outstanding.add(grant.work());
         }
@@ -30,13 +30,14 @@ final class View {
   }
 
   /**
-   * False if the ledgers cannot all belong to one history. That takes a worker that wrote offsets
+   * False if the states cannot all belong to one history. That takes a worker that wrote offsets
    * after its task was replaced, which only exactly-once prevents, or an edit by hand.
    */
   boolean isConsistent() {
-    long highestFloor = ledgers.stream().mapToLong(Ledger::floor).max().orElseThrow();
+    long highestHorizon =
+        states.stream().mapToLong(state -> state.handovers().gcHorizon()).max().orElseThrow();
     return oldestCanRun()
-        && watermarks().getMin() >= highestFloor
+        && watermarks().getMin() >= highestHorizon
         && times(Work.class).getMin() > watermarks().getMax()
         && outstanding.stream().map(Work::id).distinct().count() == outstanding.size();
   }
@@ -47,7 +48,9 @@ final class View {
     for (Work work : outstanding) {
       if (work instanceof StreamPartition partition
           && partition.time() == oldest
-          && partition.parents().allMatch(finished::containsKey)) {
+          && partition.waits().stream()
+              .filter(Wait.ForParent.class::isInstance)
+              .allMatch(this::isParentFinished)) {
         return true;
       }
     }
@@ -67,28 +70,35 @@ final class View {
     return finished;
   }
 
+  boolean isParentFinished(Wait wait) {
+    return wait instanceof Wait.ForParent parent && finished.containsKey(parent.id());
+  }
+
   LongSummaryStatistics times(Class<? extends Work> kind) {
-    return outstanding.stream().filter(kind::isInstance).mapToLong(Work::time).summaryStatistics();
+    return Work.times(outstanding, kind);
   }
 
   LongSummaryStatistics watermarks() {
-    return ledgers.stream().mapToLong(Ledger::watermark).summaryStatistics();
+    return states.stream().mapToLong(TaskState::watermark).summaryStatistics();
   }
 
   /** How much work of one kind each task has, or is about to take. */
   int[] loads(Class<? extends Work> kind) {
-    int[] loads = new int[ledgers.size()];
+    int[] loads = new int[states.size()];
     for (int task = 0; task < loads.length; task++) {
-      loads[task] = (int) ledgers.get(task).work().stream().filter(kind::isInstance).count();
+      loads[task] = (int) states.get(task).work().stream().filter(kind::isInstance).count();
     }
     pending.stream().filter(grant -> kind.isInstance(grant.work())).forEach(g -> loads[g.task()]++);
     return loads;
   }
 
-  /** Every range that any ledger mentions, since in an inconsistent view any may be unfinished. */
+  /** Every range that any state mentions: if they contradict each other, any may be unfinished. */
   Stream<SnapshotRange> mentionedRanges() {
-    return ledgers.stream()
-        .flatMap(one -> Stream.concat(one.work().stream(), one.grants().stream().map(Grant::work)))
+    return states.stream()
+        .flatMap(
+            one ->
+                Stream.concat(
+                    one.work().stream(), one.handovers().grants().stream().map(Grant::work)))
         .filter(SnapshotRange.class::isInstance)
         .map(SnapshotRange.class::cast);
   }
