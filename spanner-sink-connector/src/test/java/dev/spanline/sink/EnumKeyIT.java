@@ -16,11 +16,11 @@ import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.apply.Submission;
 import dev.spanline.sink.apply.Verdict;
 import dev.spanline.sink.catalog.Schemas;
+import dev.spanline.sink.kind.ChangeType;
+import dev.spanline.sink.kind.Positions;
 import dev.spanline.sink.order.Effect;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
-import dev.spanline.sink.order.SourcePosition;
-import dev.spanline.sink.order.Step;
 import dev.spanline.sink.store.SpannerTarget;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -60,7 +60,10 @@ class EnumKeyIT {
     Submission one =
         new Submission(
             new RowChange(
-                TABLE, operation, row, SourcePosition.debeziumPostgres(0, false, at, Step.UPDATE)));
+                TABLE,
+                operation,
+                row,
+                Positions.debeziumPostgres(0, false, at, ChangeType.UPDATE)));
     target.write(CATALOG, List.of(one), false);
     assertThat(one.verdict()).isInstanceOf(Verdict.Done.class);
     return ((Verdict.Done) one.verdict()).effect();

@@ -4,7 +4,6 @@ import com.google.protobuf.UnsafeByteOperations;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.MetadataColumns;
 import dev.spanline.bigquery.schema.Shape;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -27,7 +26,7 @@ final class AppendFormat implements RowFormat {
 
   @Override
   public EncodedRow encode(Change change, RowBuffer out) {
-    Collection<?> absent = change.absent().isEmpty() ? Set.of() : new HashSet<>(change.absent());
+    Set<String> absent = change.absent().isEmpty() ? Set.of() : new HashSet<>(change.absent());
     Shape shape = columns.write(out, change, absent::contains);
     long fingerprint = 0;
     if (fingerprintField != NO_FINGERPRINT) {

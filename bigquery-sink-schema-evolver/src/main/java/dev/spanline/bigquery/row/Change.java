@@ -1,7 +1,6 @@
 package dev.spanline.bigquery.row;
 
 import dev.spanline.common.change.Envelope;
-import java.util.Collection;
 import java.util.List;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +17,7 @@ record Change(
     SinkRecord record,
     String op,
     @Nullable Object image,
-    Collection<?> absent,
+    List<String> absent,
     @Nullable Object source,
     String position,
     @Nullable Object keyHolder) {
@@ -29,9 +28,5 @@ record Change(
 
   boolean isDelete() {
     return op.equals(Envelope.OP_DELETE);
-  }
-
-  @Nullable Object fromSource(String field) {
-    return Fields.get(source, field);
   }
 }

@@ -6,9 +6,13 @@ import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.FieldCatalog;
 import dev.spanline.bigquery.schema.MetadataColumns;
 import dev.spanline.bigquery.schema.Shape;
+import dev.spanline.common.cdc.EnvelopeReader.Producer;
+import dev.spanline.common.cdc.Fields;
 import dev.spanline.common.change.Envelope;
+import dev.spanline.common.change.SourceInfo;
 import dev.spanline.common.sink.BadRecordException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +21,11 @@ import org.jspecify.annotations.Nullable;
 final class CurrentStateFormat implements RowFormat {
   private static final Set<String> UPSERTS =
       Set.of(Envelope.OP_CREATE, Envelope.OP_UPDATE, Envelope.OP_READ);
+  private static final Set<String> PARTIAL_CAPTURE = Set.of("OLD_AND_NEW_VALUES", "NEW_VALUES");
 
   private final Destination destination;
   private final RowColumns columns;
-  private final Dialect dialect;
+  private final Producer producer;
   private final List<String> key;
   private final List<String> keyFields;
   private final Predicate<String> ignored;
@@ -30,13 +35,13 @@ final class CurrentStateFormat implements RowFormat {
   CurrentStateFormat(
       Destination destination,
       RowColumns columns,
-      Dialect dialect,
+      Producer producer,
       List<String> keyFields,
       Predicate<String> ignored,
       Losses losses) {
     this.destination = destination;
     this.columns = columns;
-    this.dialect = dialect;
+    this.producer = producer;
     this.key = destination.spec().keyColumns();
     this.keyFields = keyFields;
     this.ignored = ignored;
@@ -53,13 +58,13 @@ final class CurrentStateFormat implements RowFormat {
           "If it is a truncation, empty " + destination.spec().id() + " by hand.");
     }
     Object keyHolder = change.keyHolder();
-
-    if (keyHolder == null || (key.isEmpty() && !dialect.allowsEmptyKey())) {
+    // A Spanner table may have no key columns, and then holds one row at most.
+    if (keyHolder == null || (key.isEmpty() && producer == Producer.DEBEZIUM)) {
       throw new BadRecordException(
           "It has no key with named columns, which current state needs.",
           "Give the table a primary key and check key.converter, or use write.mode=changelog.");
     }
-    if (!delete && !dialect.replacesRow(change, neededButAbsent(change))) {
+    if (!delete && !replacesRow(change)) {
       return null;
     }
     Shape shape = columns.write(out, change, column -> delete && !key.contains(column));
@@ -74,10 +79,39 @@ final class CurrentStateFormat implements RowFormat {
         destination, shape, UnsafeByteOperations.unsafeWrap(out.finish()), 0, lacksKeyPart(change));
   }
 
-  private List<String> neededButAbsent(Change change) {
-    return change.absent().isEmpty()
-        ? List.of()
-        : change.absent().stream().map(String::valueOf).filter(ignored.negate()).toList();
+  /**
+   * An upsert replaces the whole row. False for a partial one that a later delete makes needless.
+   */
+  private boolean replacesRow(Change change) {
+    List<String> absent =
+        change.absent().isEmpty()
+            ? List.of()
+            : change.absent().stream().filter(ignored.negate()).toList();
+    if (!absent.isEmpty()) {
+      if (Objects.equals(Fields.get(change.source(), SourceInfo.ROW_GONE), true)) {
+        return false;
+      }
+      throw new BadRecordException(
+          "It does not carry the unchanged columns "
+              + absent
+              + ", which an upsert would overwrite.",
+          switch (producer) {
+            case SPANLINE ->
+                "Set row.mode=complete on the source, or give the change stream the capture type NEW_ROW.";
+            case DEBEZIUM ->
+                "Give the table REPLICA IDENTITY FULL, or use Debezium's reselect post processor.";
+          });
+    }
+    // Debezium's own Spanner connector does not say which columns an update lacks.
+    if (producer == Producer.DEBEZIUM
+        && change.op().equals(Envelope.OP_UPDATE)
+        && Fields.get(change.source(), SourceInfo.VALUE_CAPTURE_TYPE) instanceof String capture
+        && PARTIAL_CAPTURE.contains(capture)) {
+      throw new BadRecordException(
+          "It shows unchanged columns as NULL, which an upsert would store.",
+          "Give the change stream the capture type NEW_ROW.");
+    }
+    return true;
   }
 
   private boolean hasLoneSurrogate(Object keyHolder) {

@@ -3,11 +3,14 @@ package dev.spanline.bigquery.row;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.spanline.common.Rfc3339;
-import dev.spanline.common.change.ColumnType;
+import dev.spanline.common.cdc.Fields;
+import dev.spanline.common.cdc.LogicalType;
 import java.math.BigDecimal;
+import java.util.Collection;
 import java.util.Date;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +44,7 @@ final class KeyText {
 
   private static boolean isTimestamp(Object holder, String column) {
     return holder instanceof Struct struct
-        && ColumnType.ZONED_TIMESTAMP.equals(struct.schema().field(column).schema().name());
+        && LogicalType.of(struct.schema().field(column).schema()) == LogicalType.ZONED_TIMESTAMP;
   }
 
   private static void append(StringBuilder text, @Nullable Object part) {
@@ -58,7 +61,7 @@ final class KeyText {
       text.append(Scalars.asLong(part));
     } else if (part instanceof String string) {
       quote(text, string.getBytes(UTF_8));
-    } else if (Fields.isNested(part)) {
+    } else if (part instanceof Struct || part instanceof Map || part instanceof Collection) {
       quote(text, JsonText.of(part).getBytes(UTF_8));
     } else {
       quote(text, Scalars.asBytes(part));

@@ -1,10 +1,19 @@
 package dev.spanline.bigquery.row;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.config.Origin;
 import dev.spanline.common.TaskMetrics;
+import dev.spanline.common.cdc.EnvelopeReader;
+import dev.spanline.common.cdc.EnvelopeReader.Producer;
+import dev.spanline.common.cdc.FieldReader;
+import dev.spanline.common.cdc.Fields;
+import dev.spanline.common.cdc.UnavailableValues;
+import dev.spanline.common.change.ColumnType;
 import dev.spanline.common.change.Envelope;
 import dev.spanline.common.change.SourceInfo;
+import dev.spanline.common.change.TableSchemas;
 import dev.spanline.common.sink.BadRecordException;
 import java.time.DateTimeException;
 import java.util.HashMap;
@@ -14,7 +23,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -25,28 +33,33 @@ public final class RecordEncoder {
   public static final int MAX_TABLES = 10_000;
   private static final int MAX_CACHED_KINDS = 4096;
 
-  /** All that the formats of a record depend on. */
+  /** All that the formats of a record depend on. A plain record has no producer. */
   private record Kind(
-      Origin origin, @Nullable Dialect dialect, @Nullable Schema schema, List<String> recordKey) {}
+      Origin origin,
+      @Nullable Producer producer,
+      @Nullable Schema schema,
+      List<String> recordKey) {}
 
   private record Route(Kind kind, List<RowFormat> formats) {}
 
-  /** Hashing a schema walks all of it, whereas comparing one with itself costs nothing. */
+  /**
+   * Asked before {@code known}: hashing a schema walks all of it, but comparing it with itself is
+   * free.
+   */
   private final Map<Origin, Route> latest = new HashMap<>();
 
   private final Map<Kind, List<RowFormat>> known = new HashMap<>();
-  private final FieldReader sourceBlock = new FieldReader(Envelope.SOURCE);
-  private final FieldReader operation = new FieldReader(Envelope.OP);
-  private final FieldReader table = new FieldReader(SourceInfo.TABLE);
-  private final FieldReader spanlineFormat = new FieldReader(SourceInfo.SPANLINE_FORMAT);
-  private final Dialect spanline = new SpanlineDialect();
-  private final DebeziumDialect debezium = new DebeziumDialect();
+  private final FieldReader spanlinePosition = new FieldReader(SourceInfo.POSITION);
+  private final ReadTimeOrder debeziumOrder = new ReadTimeOrder();
+  private final EnvelopeReader envelope =
+      new EnvelopeReader(new UnavailableValues(UnavailableValues.DEFAULT_PLACEHOLDER));
   private final RowBuffer buffer = new RowBuffer();
   private final RowFormats formats;
   private final LongAdder tombstones;
   private final LongAdder superseded;
 
   public RecordEncoder(BigQuerySinkConfig config, TaskMetrics metrics) {
+
     this.formats = new RowFormats(config, metrics);
     this.tombstones =
         metrics.counter("tombstones-total", "Records without a value, which make no row.");
@@ -66,15 +79,12 @@ public final class RecordEncoder {
       tombstones.increment();
       return;
     }
-    Object source = sourceBlock.get(record.value());
-    Dialect dialect = source == null ? null : dialect(record.value(), source);
-    if (source == null || dialect == null) {
-      UnreadAvro.refuse(record.value());
-      Origin origin = Origin.ofTopic(record.topic());
-      encode(Change.plain(record), formats(record, origin, null), rows);
+    if (envelope.open(record.value()) && envelope.holdsTableRows()) {
+      List<RowFormat> targets = formats(record, origin(record), envelope.producer());
+      encode(change(record), targets, rows);
     } else {
-      List<RowFormat> targets = formats(record, dialect.origin(record, source), dialect);
-      encode(dialect.read(record, source), targets, rows);
+      UnreadAvro.refuse(record.value());
+      encode(Change.plain(record), formats(record, Origin.ofTopic(record.topic()), null), rows);
     }
   }
 
@@ -84,7 +94,7 @@ public final class RecordEncoder {
       known.clear();
       latest.clear();
     }
-    debezium.forgetAllBut(partitions);
+    debeziumOrder.forgetAllBut(partitions);
   }
 
   /** For the entries of column lists that have matched nothing in the records so far. */
@@ -123,50 +133,77 @@ public final class RecordEncoder {
     }
   }
 
-  /** Null unless the value is an envelope around the rows of a named table. */
-  private @Nullable Dialect dialect(Object value, Object source) {
-    boolean envelope =
-        operation.get(value) instanceof String
-            && table.get(source) instanceof String
-            && (value instanceof Struct struct
-                ? imageSchema(struct.schema()) != null
-                : Fields.get(source, SourceInfo.CONNECTOR) != null);
-    if (!envelope) {
-      return null;
+  private Origin origin(SinkRecord record) {
+    boolean typed = record.value() instanceof Struct && envelope.source() instanceof Struct;
+    if (envelope.producer() == Producer.SPANLINE && !typed) {
+      throw new BadRecordException(
+          "It is a change record without its schema, so its decimals, dates and bytes cannot be"
+              + " told from text and numbers.",
+          "Use Avro, or JsonConverter with schemas.enable=true, in both connectors.");
     }
-    return spanlineFormat.get(source) == null ? debezium : spanline;
+    envelope.checkFormat();
+    String schema = envelope.schema();
+    String table =
+        schema.isEmpty() || schema.equals("public")
+            ? envelope.table()
+            : schema + "." + envelope.table();
+    return new Origin(record.topic(), envelope.database(), table);
   }
 
-  private static @Nullable Schema imageSchema(@Nullable Schema envelope) {
-    Field after =
-        envelope != null && envelope.type() == Schema.Type.STRUCT
-            ? envelope.field(Envelope.AFTER)
-            : null;
-    return after != null && after.schema().type() == Schema.Type.STRUCT ? after.schema() : null;
+  private Change change(SinkRecord record) {
+    String op = envelope.op();
+    Object source = envelope.source();
+    Object image = envelope.image(envelope.rowSide());
+    if (envelope.producer() == Producer.DEBEZIUM) {
+      // An update of the key becomes a delete and an insert, and that insert has placeholders too.
+      boolean partial = op.equals(Envelope.OP_UPDATE) || op.equals(Envelope.OP_CREATE);
+      List<String> absent = partial ? envelope.absentColumns(envelope.rowSide()) : List.of();
+      return new Change(
+          record, op, image, absent, source, debeziumOrder.position(record), record.key());
+    }
+    if (image == null) {
+      throw new BadRecordException(
+          "It is a change record without a row.", "Check the transforms that it went through.");
+    }
+    List<String> absent = envelope.absentColumns(envelope.rowSide());
+    return new Change(record, op, image, absent, source, spanlinePosition.text(source), image);
   }
 
-  private List<RowFormat> formats(SinkRecord record, Origin origin, @Nullable Dialect dialect) {
+  private List<RowFormat> formats(SinkRecord record, Origin origin, @Nullable Producer producer) {
     Schema schema =
         record.value() instanceof Struct struct ? struct.schema() : record.valueSchema();
-    List<String> recordKey = debezium.equals(dialect) ? debezium.keyFields(record) : List.of();
-    Kind kind = new Kind(origin, dialect, schema, recordKey);
+    List<String> recordKey = producer == Producer.DEBEZIUM ? Fields.names(record.key()) : List.of();
+    Kind kind = new Kind(origin, producer, schema, recordKey);
     Route route = latest.get(origin);
     if (route == null || !route.kind().equals(kind)) {
       if (known.size() >= MAX_CACHED_KINDS) {
         known.clear();
         latest.clear();
       }
-      route = new Route(kind, known.computeIfAbsent(kind, unused -> build(kind, record)));
+      route = new Route(kind, known.computeIfAbsent(kind, this::build));
       latest.put(origin, route);
     }
     return route.formats();
   }
 
-  private List<RowFormat> build(Kind kind, SinkRecord record) {
-    Dialect dialect = kind.dialect();
-    return dialect == null
-        ? formats.forTopic(kind.origin(), kind.schema())
-        : formats.forChanges(
-            dialect, kind.origin(), dialect.keyFields(record), imageSchema(kind.schema()));
+  private List<RowFormat> build(Kind kind) {
+    if (kind.producer() == null) {
+      return formats.forTopic(kind.origin(), kind.schema());
+    }
+    Schema row = envelope.rowSchema();
+    boolean spanline = kind.producer() == Producer.SPANLINE;
+    return formats.forChanges(
+        envelope, kind.origin(), spanline ? markedKey(requireNonNull(row)) : kind.recordKey());
+  }
+
+  /** Spanline marks the key's fields in the row's schema, so the record's key need not be read. */
+  private static List<String> markedKey(Schema row) {
+    if (!row.fields().isEmpty()
+        && row.fields().stream().noneMatch(f -> ColumnType.declaredBy(f.schema()).isPresent())) {
+      throw new BadRecordException(
+          "It is a change record whose schema has lost the parameters that mark its key columns.",
+          EnvelopeReader.KEEP_PARAMETERS);
+    }
+    return TableSchemas.keyColumns(row);
   }
 }

@@ -8,13 +8,14 @@ import dev.spanline.bigquery.schema.FieldCatalog;
 import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.bigquery.schema.TableSpec;
 import dev.spanline.common.TaskMetrics;
+import dev.spanline.common.cdc.EnvelopeReader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -50,21 +51,22 @@ final class RowFormats {
     Destination table = destination(rules.topic(origin));
     Predicate<String> ignored = entries.noting(origin, rules.ignoredColumns(origin)::contains);
     RowColumns columns =
-        columns(table, value, Field::name, ignored, c -> isRequired(value, c), Metadata.KAFKA);
+        columns(table, value, name -> name, ignored, c -> isRequired(value, c), Metadata.KAFKA);
     return List.of(new AppendFormat(table, columns, config.exactlyOnce()));
   }
 
-  List<RowFormat> forChanges(
-      Dialect dialect, Origin origin, List<String> keyFields, @Nullable Schema image) {
-    List<String> key = keyFields.stream().map(name -> columnName(dialect, image, name)).toList();
+  /** For records like the one that the reader has open. */
+  List<RowFormat> forChanges(EnvelopeReader envelope, Origin origin, List<String> keyFields) {
+    Schema image = envelope.rowSchema();
+    List<String> key = keyFields.stream().map(envelope::columnName).toList();
     Predicate<String> ignored = entries.noting(origin, rules.ignoredColumns(origin)::contains);
     List<RowFormat> formats = new ArrayList<>();
     if (config.writesChangelog()) {
       Destination table = destination(rules.changelog(origin, key));
-      List<Metadata> metadata = new ArrayList<>(dialect.changelogColumns());
+      List<Metadata> metadata = new ArrayList<>(ChangelogColumns.of(envelope.producer()));
       metadata.addAll(Metadata.KAFKA);
       RowColumns columns =
-          columns(table, image, dialect::columnName, ignored, column -> false, metadata);
+          columns(table, image, envelope::columnName, ignored, column -> false, metadata);
       formats.add(new AppendFormat(table, columns, config.exactlyOnce()));
     }
     if (config.writesCurrentState()) {
@@ -78,25 +80,21 @@ final class RowFormats {
           columns(
               table,
               image,
-              dialect::columnName,
+              envelope::columnName,
               ignored,
               key::contains,
               List.of(Metadata.POSITION));
       formats.add(
-          new CurrentStateFormat(table, columns, dialect, keyFields, ignored, scalars.losses()));
+          new CurrentStateFormat(
+              table, columns, envelope.producer(), keyFields, ignored, scalars.losses()));
     }
     return formats;
-  }
-
-  private static String columnName(Dialect dialect, @Nullable Schema image, String fieldName) {
-    Field field = image == null ? null : image.field(fieldName);
-    return field == null ? fieldName : dialect.columnName(field);
   }
 
   private RowColumns columns(
       Destination table,
       @Nullable Schema image,
-      Function<Field, String> columnName,
+      UnaryOperator<String> columnName,
       Predicate<String> ignored,
       Predicate<String> neverNull,
       List<Metadata> metadata) {

@@ -19,7 +19,7 @@ import static java.time.temporal.ChronoUnit.NANOS;
 import dev.spanline.bigquery.config.Loss;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.common.Rfc3339;
-import dev.spanline.common.change.ColumnType;
+import dev.spanline.common.cdc.LogicalType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -34,8 +34,6 @@ import java.util.function.ToLongFunction;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.data.Time;
-import org.apache.kafka.connect.data.Timestamp;
 import org.jspecify.annotations.Nullable;
 
 /** The type mapping: which column type takes a Connect value that is not nested, in what form. */
@@ -78,7 +76,8 @@ final class Scalars {
 
   /** Null for a struct, array or map. */
   @Nullable Scalar of(Schema schema, String column) {
-    Scalar logical = schema.name() == null ? null : logical(schema, column);
+    LogicalType type = LogicalType.of(schema);
+    Scalar logical = type == null ? null : logical(type, schema, column);
     if (logical != null) {
       return logical;
     }
@@ -92,25 +91,26 @@ final class Scalars {
     };
   }
 
-  private @Nullable Scalar logical(Schema schema, String column) {
-    return switch (schema.name()) {
-      case Decimal.LOGICAL_NAME -> decimal(schema);
-      case org.apache.kafka.connect.data.Date.LOGICAL_NAME ->
+  /** Null for a type that is written as its underlying value. */
+  private @Nullable Scalar logical(LogicalType type, Schema schema, String column) {
+    return switch (type) {
+      case CONNECT_DECIMAL -> decimal(schema);
+      case CONNECT_DATE ->
           integer(DATE, v -> Math.toIntExact(Math.floorDiv(asLong(v), MILLIS_PER_DAY)));
-      case Timestamp.LOGICAL_NAME -> EPOCH_MILLIS;
-      case ColumnType.ZONED_TIMESTAMP, "io.debezium.time.IsoTimestamp" ->
+      case CONNECT_TIMESTAMP -> EPOCH_MILLIS;
+      case ZONED_TIMESTAMP, ISO_TIMESTAMP ->
           integer(TIMESTAMP, v -> PackedTimes.micros(noted(Rfc3339.parse((String) v), column)));
-      case "io.debezium.time.Date" -> integer(DATE, Scalars::asLong);
-      case Time.LOGICAL_NAME, "io.debezium.time.Time" -> time(MILLIS, column);
-      case "io.debezium.time.MicroTime" -> time(MICROS, column);
-      case "io.debezium.time.NanoTime" -> time(NANOS, column);
-      case "io.debezium.time.Timestamp" -> dateTime(MILLIS, column);
-      case "io.debezium.time.MicroTimestamp" -> dateTime(MICROS, column);
-      case "io.debezium.time.NanoTimestamp" -> dateTime(NANOS, column);
-      case "io.debezium.data.Json" -> new Scalar(jsonType, TEXT.writer());
-      case "io.debezium.data.VariableScaleDecimal" ->
+      case DATE -> integer(DATE, Scalars::asLong);
+      case CONNECT_TIME, TIME -> time(MILLIS, column);
+      case MICRO_TIME -> time(MICROS, column);
+      case NANO_TIME -> time(NANOS, column);
+      case TIMESTAMP -> dateTime(MILLIS, column);
+      case MICRO_TIMESTAMP -> dateTime(MICROS, column);
+      case NANO_TIMESTAMP -> dateTime(NANOS, column);
+      case JSON -> new Scalar(jsonType, TEXT.writer());
+      case VARIABLE_SCALE_DECIMAL ->
           new Scalar(STRING, (out, n, v) -> out.string(n, variableScale((Struct) v)));
-      default -> null;
+      case BITS, MICRO_DURATION, ENUM_SET -> null;
     };
   }
 

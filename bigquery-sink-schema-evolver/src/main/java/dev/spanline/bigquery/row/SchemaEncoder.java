@@ -5,6 +5,7 @@ import dev.spanline.bigquery.row.Scalars.Scalar;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.FieldCatalog;
 import dev.spanline.bigquery.schema.Shape;
+import dev.spanline.common.cdc.FieldReader;
 import dev.spanline.common.sink.BadRecordException;
 import java.time.DateTimeException;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
@@ -38,12 +40,12 @@ final class SchemaEncoder implements ImageEncoder {
   private final List<Slot> slots = new ArrayList<>();
 
   /**
-   * @param columnName names the top-level columns
+   * @param columnName gives the column of each top-level field
    * @param neverNull the top-level columns that every row has a value for
    */
   SchemaEncoder(
       Schema schema,
-      Function<Field, String> columnName,
+      UnaryOperator<String> columnName,
       Predicate<String> ignored,
       Predicate<String> neverNull,
       FieldCatalog catalog,
@@ -126,15 +128,16 @@ final class SchemaEncoder implements ImageEncoder {
     }
     @SuppressWarnings("ReferenceEquality") // Equality of recursive schemas never ends.
     boolean recursive = enclosing.stream().anyMatch(outer -> outer == schema);
-    return recursive ? List.of() : fieldsOf(schema, Field::name);
+    return recursive ? List.of() : fieldsOf(schema, name -> name);
   }
 
-  private static List<Member> fieldsOf(Schema struct, Function<Field, String> name) {
+  private static List<Member> fieldsOf(Schema struct, UnaryOperator<String> name) {
     List<Member> members = new ArrayList<>();
     for (Field field : struct.fields()) {
       Field reader = FieldReader.keepingNull(field);
       members.add(
-          new Member(name.apply(field), field.schema(), value -> ((Struct) value).get(reader)));
+          new Member(
+              name.apply(field.name()), field.schema(), value -> ((Struct) value).get(reader)));
     }
     return members;
   }

@@ -2,6 +2,7 @@ package dev.spanline.bigquery.row;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spanline.common.cdc.Fields;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Date;

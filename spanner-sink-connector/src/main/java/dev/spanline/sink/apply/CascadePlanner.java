@@ -3,11 +3,11 @@ package dev.spanline.sink.apply;
 import static dev.spanline.sink.order.PositionOrder.isNewer;
 
 import dev.spanline.common.spanner.Catalog;
+import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.order.Effect;
 import dev.spanline.sink.order.RowFold;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.ShadowRow;
-import dev.spanline.sink.order.SourcePosition;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

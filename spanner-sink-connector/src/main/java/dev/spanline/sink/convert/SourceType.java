@@ -4,7 +4,7 @@ import static java.time.temporal.ChronoUnit.MICROS;
 import static java.time.temporal.ChronoUnit.MILLIS;
 import static java.time.temporal.ChronoUnit.NANOS;
 
-import com.google.common.primitives.Bytes;
+import dev.spanline.common.cdc.LogicalType;
 import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.SpannerType;
 import java.math.BigDecimal;
@@ -12,7 +12,6 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,29 +20,28 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a raw value means in its source. Each type is known by its names in Datastream, Debezium and
- * Connect; an array has the type of its elements.
+ * What a raw value means in its source. A type is known by its short name, which is Datastream's
+ * where it has one, or by a {@link LogicalType}; an array has the type of its elements.
  */
 public enum SourceType {
   PLAIN("plain"),
   FLOAT("float"),
   DOUBLE("double"),
   DECIMAL("decimal"),
-  SCALED_DECIMAL("io.debezium.data.VariableScaleDecimal"),
+  SCALED_DECIMAL,
   BYTES("bytes"),
-  BITS("io.debezium.data.Bits"),
-  JSON("json", "io.debezium.data.Json"),
-  SET("set", "io.debezium.data.EnumSet"),
+  BITS,
+  JSON("json"),
+  SET("set"),
   VARCHAR("varchar"),
-  DATE("date", "io.debezium.time.Date", "org.apache.kafka.connect.data.Date"),
-  TIMESTAMP_MILLIS(
-      "timestamp-millis", "io.debezium.time.Timestamp", "org.apache.kafka.connect.data.Timestamp"),
-  TIMESTAMP_MICROS("timestamp-micros", "io.debezium.time.MicroTimestamp"),
-  TIMESTAMP_NANOS("timestamp-nanos", "io.debezium.time.NanoTimestamp"),
-  CLOCK_MILLIS("time-millis", "io.debezium.time.Time", "org.apache.kafka.connect.data.Time"),
-  CLOCK_MICROS("time-interval-micros", "io.debezium.time.MicroTime"),
-  CLOCK_NANOS("io.debezium.time.NanoTime"),
-  DURATION_MICROS("time-micros", "io.debezium.time.MicroDuration"),
+  DATE("date"),
+  TIMESTAMP_MILLIS("timestamp-millis"),
+  TIMESTAMP_MICROS("timestamp-micros"),
+  TIMESTAMP_NANOS("timestamp-nanos"),
+  CLOCK_MILLIS("time-millis"),
+  CLOCK_MICROS("time-interval-micros"),
+  CLOCK_NANOS,
+  DURATION_MICROS("time-micros"),
   TIMESTAMP_TZ("timestampTz"),
   TIME_TZ("timeTz"),
   DATETIME("datetime"),
@@ -57,19 +55,45 @@ public enum SourceType {
 
   public static final String KEY = "mapping.column.types";
 
-  private static final Map<String, SourceType> BY_NAME = new HashMap<>();
+  private static final Map<String, @Nullable SourceType> BY_NAME = new HashMap<>();
 
   static {
     for (SourceType type : values()) {
-      Arrays.stream(type.names.split(" ", -1)).forEach(name -> BY_NAME.put(name, type));
+      BY_NAME.put(type.shortName, type);
     }
     BY_NAME.remove("");
+    for (LogicalType type : LogicalType.values()) {
+      BY_NAME.put(type.schemaName(), of(type));
+    }
   }
 
-  private final String names;
+  private final String shortName;
 
-  SourceType(String... names) {
-    this.names = String.join(" ", names);
+  SourceType(String shortName) {
+    this.shortName = shortName;
+  }
+
+  SourceType() {
+    this("");
+  }
+
+  /** Null for a type whose values say enough by themselves. */
+  private static @Nullable SourceType of(LogicalType type) {
+    return switch (type) {
+      case DATE, CONNECT_DATE -> DATE;
+      case TIME, CONNECT_TIME -> CLOCK_MILLIS;
+      case MICRO_TIME -> CLOCK_MICROS;
+      case NANO_TIME -> CLOCK_NANOS;
+      case TIMESTAMP, CONNECT_TIMESTAMP -> TIMESTAMP_MILLIS;
+      case MICRO_TIMESTAMP -> TIMESTAMP_MICROS;
+      case NANO_TIMESTAMP -> TIMESTAMP_NANOS;
+      case MICRO_DURATION -> DURATION_MICROS;
+      case JSON -> JSON;
+      case ENUM_SET -> SET;
+      case BITS -> BITS;
+      case VARIABLE_SCALE_DECIMAL -> SCALED_DECIMAL;
+      case CONNECT_DECIMAL, ZONED_TIMESTAMP, ISO_TIMESTAMP -> null;
+    };
   }
 
   public static @Nullable SourceType named(String name) {
@@ -83,7 +107,10 @@ public enum SourceType {
 
   /** Whether the event itself does not say what the value means, so that a setting may. */
   public boolean isOpen() {
-    return this == PLAIN || names.isEmpty();
+    return this == PLAIN
+        || this == STRIPPED_LONG
+        || this == SCHEMALESS_DEBEZIUM
+        || this == SCHEMALESS_SPANLINE;
   }
 
   static Refusal undeclared(String problem) {
@@ -99,7 +126,7 @@ public enum SourceType {
       case DECIMAL -> Numbers.decimal(raw);
       case SCALED_DECIMAL -> unscaled(field(raw, "value"), Math.toIntExact(number(raw, "scale")));
       case BYTES -> bytes(raw);
-      case BITS -> bits(bytes(raw), target.type());
+      case BITS -> bits(LogicalType.bigEndianBits(bytes(raw)), target.type());
       case JSON -> raw instanceof String text ? new Json.Text(text) : raw;
       case SET -> target.array() ? members(Texts.of(raw)) : raw;
       case VARCHAR -> raw instanceof Map ? field(raw, "value") : raw;
@@ -139,10 +166,7 @@ public enum SourceType {
     return raw instanceof byte[] bytes ? bytes : BytesEncoding.BASE64.decode(Texts.of(raw));
   }
 
-  /** Debezium sends the least significant byte first. */
-  private static Object bits(byte[] littleEndian, SpannerType target) {
-    byte[] bytes = littleEndian.clone();
-    Bytes.reverse(bytes);
+  private static Object bits(byte[] bytes, SpannerType target) {
     return target == SpannerType.BYTES ? bytes : new BigDecimal(new BigInteger(1, bytes));
   }
 

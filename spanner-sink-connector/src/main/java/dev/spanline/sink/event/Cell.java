@@ -11,7 +11,7 @@ record Cell(String column, @Nullable Object raw, SourceType type) {
    * Without REPLICA IDENTITY FULL, PostgreSQL's old row has its key, and nulls or zeros for all
    * else. Those must not be taken for values, since they would name another row of the target.
    */
-  static void removeFiller(List<Cell> oldRow, Predicate<String> isKey) {
+  static void removePadding(List<Cell> oldRow, Predicate<String> isKey) {
     if (oldRow.stream().allMatch(cell -> isKey.test(cell.column) || cell.isBlank())) {
       oldRow.removeIf(cell -> !isKey.test(cell.column));
     }

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.spanline.sink.catalog.LiveCatalog;
 import dev.spanline.sink.convert.ValueConverter;
+import dev.spanline.sink.kind.ChangeType;
+import dev.spanline.sink.kind.SourceKind;
 import dev.spanline.sink.mapping.Mapping;
 import dev.spanline.sink.mapping.MappingCheck;
 import dev.spanline.sink.mapping.MappingSettings;
 import dev.spanline.sink.order.RowChange;
-import dev.spanline.sink.order.SourceKind;
-import dev.spanline.sink.order.Step;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +63,7 @@ public final class ChangeDecoder {
       return List.of();
     }
     // A delete writes no column, so it loses nothing by one that the target lacks.
-    if (event.step() != Step.REMOVE && unknownColumns.check(event, route.get())) {
+    if (event.type() != ChangeType.DELETE && unknownColumns.check(event, route.get())) {
       return changes(record, event);
     }
     ValueConverter converter = requireNonNull(converters.get(event.row().position().kind()));

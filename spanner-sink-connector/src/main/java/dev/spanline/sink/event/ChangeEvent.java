@@ -1,28 +1,28 @@
 package dev.spanline.sink.event;
 
+import dev.spanline.sink.kind.ChangeType;
+import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.mapping.SourceTable;
-import dev.spanline.sink.order.SourcePosition;
-import dev.spanline.sink.order.Step;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An event of any format, in the source's names.
  *
- * @param row the new row; for a removal, the old one
+ * @param row the new row; for a delete, the old one
  * @param unchanged the columns that an update left alone and does not carry
  * @param before the row that an update replaced, where the event has it
- * @param ownsPosition whether no other row can have the same position
+ * @param uniquePosition whether no other row can have the same position
  * @param stream the Datastream stream, or the Debezium server
  * @param mapped whether the names are already the target's
  */
 record ChangeEvent(
     SourceTable table,
-    Step step,
+    ChangeType type,
     Image row,
     List<String> unchanged,
     @Nullable Image before,
-    boolean ownsPosition,
+    boolean uniquePosition,
     String stream,
     boolean mapped) {
 

@@ -1,5 +1,6 @@
 package dev.spanline.sink.event;
 
+import dev.spanline.common.cdc.Fields;
 import dev.spanline.sink.convert.SourceType;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -7,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.kafka.connect.data.Date;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
@@ -21,7 +23,30 @@ final class ConnectValues {
 
   private ConnectValues() {}
 
-  static SourceType type(Schema schema, SourceType bareLong) {
+  /**
+   * The fields as a row, in a list that the caller may change.
+   *
+   * @param bareLong the type of a Struct's INT64 that has no logical type
+   * @param schemaless the type of a map's entry, by its name
+   */
+  static List<Cell> cells(
+      Fields row, SourceType bareLong, Function<String, SourceType> schemaless) {
+    List<Cell> cells = new ArrayList<>(row.size());
+    if (row.holder() instanceof Struct struct) {
+      for (Field field : struct.schema().fields()) {
+        Object raw = plain(field.schema(), struct.getWithoutDefault(field.name()));
+        cells.add(new Cell(field.name(), raw, type(field.schema(), bareLong)));
+      }
+    } else {
+      for (Map.Entry<?, ?> entry : ((Map<?, ?>) row.holder()).entrySet()) {
+        String name = String.valueOf(entry.getKey());
+        cells.add(new Cell(name, plain(null, entry.getValue()), schemaless.apply(name)));
+      }
+    }
+    return cells;
+  }
+
+  private static SourceType type(Schema schema, SourceType bareLong) {
     String name = schema.name();
     SourceType named = name == null ? null : SourceType.named(name);
     if (named != null) {
@@ -38,7 +63,7 @@ final class ConnectValues {
     };
   }
 
-  static @Nullable Object plain(@Nullable Schema schema, @Nullable Object value) {
+  private static @Nullable Object plain(@Nullable Schema schema, @Nullable Object value) {
     if (value == null || value instanceof String || value instanceof Long) {
       return value;
     }

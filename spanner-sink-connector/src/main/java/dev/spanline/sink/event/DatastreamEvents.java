@@ -1,14 +1,18 @@
 package dev.spanline.sink.event;
 
 import com.google.common.base.Ascii;
+import dev.spanline.common.cdc.Fields;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.sink.convert.SourceType;
 import dev.spanline.sink.convert.Times;
 import dev.spanline.sink.event.ChangeEvent.Image;
+import dev.spanline.sink.kind.ChangeType;
+import dev.spanline.sink.kind.DatastreamRules;
+import dev.spanline.sink.kind.DatastreamRules.SourceMetadata;
+import dev.spanline.sink.kind.SourceKind;
+import dev.spanline.sink.kind.SourcePosition;
+import dev.spanline.sink.kind.SourceRules.OldRows;
 import dev.spanline.sink.mapping.SourceTable;
-import dev.spanline.sink.order.SourceKind;
-import dev.spanline.sink.order.SourcePosition;
-import dev.spanline.sink.order.Step;
 import java.time.Instant;
 import java.util.Date;
 import java.util.List;
@@ -17,30 +21,10 @@ import java.util.List;
 final class DatastreamEvents {
   private static final int LOAD_FORMAT = 1;
   private static final String FLAT = "_metadata_";
-  private static final int QUOTED_LENGTH = 60;
+
   private static final long LAST_MILLIS = Instant.parse("9999-12-31T23:59:59Z").toEpochMilli();
 
   private DatastreamEvents() {}
-
-  /** An event's facts; in the flattened form their names have a prefix. */
-  private record Metadata(Fields fields, String prefix) {
-    /** The flattened form keeps what it does not lift to the top in a copy of the original. */
-    String text(String name) {
-      String text = fields.text(prefix + name);
-      return text.isEmpty() ? original().text(name) : text;
-    }
-
-    long number(String name) {
-      return fields.get(prefix + name) != null
-          ? fields.number(prefix + name, -1)
-          : original().number(name, -1);
-    }
-
-    private Fields original() {
-      Fields original = prefix.isEmpty() ? null : fields.child(prefix + "source");
-      return original == null ? Fields.NONE : original;
-    }
-  }
 
   static boolean isNative(Fields event) {
     return event.has("source_metadata");
@@ -55,23 +39,22 @@ final class DatastreamEvents {
       throw new BadRecordException(
           "It was written by a newer spanline load.", "Upgrade this connector.");
     }
-    Metadata metadata = new Metadata(event.requiredChild("source_metadata"), "");
-    Step step = step(metadata, "is_deleted");
+    SourceMetadata metadata = new SourceMetadata(event.requiredChild("source_metadata"), "");
+    ChangeType type = changeType(metadata, "is_deleted");
     String uuid = event.text("uuid");
     long millis = millis(event, "source_timestamp", 1);
     SourcePosition position =
-        position(event.requiredText("read_method"), metadata, millis, step, uuid);
+        position(event.requiredText("read_method"), metadata, millis, type, uuid);
     Fields types = event.child("spanline_types");
     List<Cell> cells =
-        event
-            .requiredChild("payload")
-            .cells(
-                SourceType.STRIPPED_LONG,
-                column -> types == null ? SourceType.PLAIN : typeOf(types.text(column)));
+        ConnectValues.cells(
+            event.requiredChild("payload"),
+            SourceType.STRIPPED_LONG,
+            column -> types == null ? SourceType.PLAIN : typeOf(types.text(column)));
     return new ChangeEvent(
         table(metadata),
-        step,
-        image(cells, position, metadata, step),
+        type,
+        image(cells, position, metadata, type),
         List.of(),
         null,
         false,
@@ -80,32 +63,32 @@ final class DatastreamEvents {
   }
 
   static ChangeEvent readFlattened(Fields event) {
-    Metadata metadata = new Metadata(event, FLAT);
-    Step step = step(metadata, "deleted");
+    SourceMetadata metadata = new SourceMetadata(event, FLAT);
+    ChangeType type = changeType(metadata, "deleted");
     String uuid = metadata.text("uuid");
     String sourceType = metadata.text("source_type");
     String kind = sourceType.isEmpty() ? event.requiredText(FLAT + "read_method") : sourceType;
     long millis = millis(event, FLAT + "timestamp", 1000);
-    List<Cell> cells = event.cells(SourceType.PLAIN, column -> SourceType.PLAIN);
+    List<Cell> cells = ConnectValues.cells(event, SourceType.PLAIN, column -> SourceType.PLAIN);
     cells.removeIf(cell -> cell.column().startsWith("_metadata"));
     return new ChangeEvent(
         table(metadata),
-        step,
-        image(cells, position(kind, metadata, millis, step, uuid), metadata, step),
+        type,
+        image(cells, position(kind, metadata, millis, type, uuid), metadata, type),
         List.of(),
         null,
         false,
         metadata.text("stream"),
-        event.isTrue(FLAT + "spanner_mutation"));
+        Boolean.parseBoolean(event.text(FLAT + "spanner_mutation")));
   }
 
   private static Image image(
-      List<Cell> cells, SourcePosition position, Metadata metadata, Step step) {
-    if (step == Step.REMOVE && position.kind() == SourceKind.DATASTREAM_POSTGRESQL) {
-      List<String> key = metadata.fields().texts(metadata.prefix() + "primary_keys");
-      if (!key.isEmpty()) {
-        Cell.removeFiller(cells, key::contains);
-      }
+      List<Cell> cells, SourcePosition position, SourceMetadata metadata, ChangeType type) {
+    if (type == ChangeType.DELETE
+        && position.kind().rules().oldRows() == OldRows.MAY_BE_PADDED
+        && metadata.fields().get(metadata.prefix() + "primary_keys") instanceof List<?> key
+        && !key.isEmpty()) {
+      Cell.removePadding(cells, key::contains);
     }
     return new Image(cells, position);
   }
@@ -116,49 +99,32 @@ final class DatastreamEvents {
     return type == null ? SourceType.PLAIN : type;
   }
 
-  private static SourceTable table(Metadata metadata) {
+  private static SourceTable table(SourceMetadata metadata) {
     String schema = metadata.text("schema");
     return new SourceTable(
         schema.isEmpty() ? metadata.text("database") : schema,
         metadata.fields().requiredText(metadata.prefix() + "table"));
   }
 
-  private static Step step(Metadata metadata, String deletedFlag) {
+  private static ChangeType changeType(SourceMetadata metadata, String deletedFlag) {
     String type = metadata.text("change_type");
     return switch (Ascii.toUpperCase(type)) {
-      case "INSERT" -> Step.INSERT;
-      case "UPDATE", "UPDATE-INSERT" -> Step.UPDATE;
-      case "DELETE", "UPDATE-DELETE" -> Step.REMOVE;
-      case "" -> Boolean.parseBoolean(metadata.text(deletedFlag)) ? Step.REMOVE : Step.INSERT;
+      case "INSERT" -> ChangeType.INSERT;
+      case "UPDATE", "UPDATE-INSERT" -> ChangeType.UPDATE;
+      case "DELETE", "UPDATE-DELETE" -> ChangeType.DELETE;
+      case "" ->
+          Boolean.parseBoolean(metadata.text(deletedFlag)) ? ChangeType.DELETE : ChangeType.INSERT;
       default ->
           throw new BadRecordException(
-              "Its change type " + quoted(type) + " is not an insert, an update or a delete.",
+              "Its change type %.60s is not an insert, an update or a delete.".formatted(type),
               "Make that change in Spanner by hand.");
     };
   }
 
   private static SourcePosition position(
-      String readMethod, Metadata metadata, long millis, Step step, String uuid) {
-    String kind = Ascii.toLowerCase(readMethod);
-    if (kind.startsWith("mysql")) {
-      return SourcePosition.datastreamMySql(
-          millis, metadata.text("log_file"), metadata.number("log_position"), step, uuid);
-    }
-    if (kind.startsWith("postgres")) {
-      return SourcePosition.datastreamPostgres(millis, metadata.text("lsn"), step, uuid);
-    }
-    if (kind.startsWith("oracle")) {
-      return SourcePosition.datastreamOracle(
-          millis,
-          metadata.number("scn"),
-          metadata.text("rs_id"),
-          metadata.number("ssn"),
-          step,
-          uuid);
-    }
-    throw new BadRecordException(
-        "It is a Datastream event from " + quoted(readMethod) + ", whose order is not known.",
-        "Send this connector events from MySQL, PostgreSQL or Oracle only.");
+      String readMethod, SourceMetadata metadata, long millis, ChangeType type, String uuid) {
+    return SourceKind.rulesFor(DatastreamRules.class, readMethod)
+        .position(metadata, millis, type, uuid);
   }
 
   /** A time that is wrong would stay in the shadow row and make every later event look stale. */
@@ -180,9 +146,5 @@ final class DatastreamEvents {
           field, "is not a time in " + (millisPerUnit == 1 ? "milliseconds" : "seconds"));
     }
     return amount * millisPerUnit;
-  }
-
-  private static String quoted(String name) {
-    return Ascii.truncate(name, QUOTED_LENGTH, "...");
   }
 }

@@ -1,6 +1,7 @@
 package dev.spanline.sink.event;
 
-import dev.spanline.common.change.UnavailableValues;
+import dev.spanline.common.cdc.Fields;
+import dev.spanline.common.cdc.UnavailableValues;
 import dev.spanline.common.sink.BadRecordException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
@@ -8,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 /** Recognises a record's format from its fields. */
 final class EventReader {
   private final RecordValues values = new RecordValues();
-  private final DebeziumEvents debezium;
+  private final EnvelopeEvents envelopes;
 
   EventReader(UnavailableValues unavailable) {
-    this.debezium = new DebeziumEvents(unavailable);
+    this.envelopes = new EnvelopeEvents(unavailable, values);
   }
 
   /** Null for a record that changes no row. */
@@ -26,14 +27,14 @@ final class EventReader {
     if (DatastreamEvents.isNative(event)) {
       return DatastreamEvents.readNative(event);
     }
-    if (Envelopes.changesNoRow(event)) {
+    if (EnvelopeEvents.changesNoRow(event)) {
       return null;
     }
-    if (Envelopes.isEnvelope(event)) {
-      return SpanlineEvents.isSpanline(event)
-          ? SpanlineEvents.read(event)
-          : debezium.read(event, () -> key(record));
+    ChangeEvent enveloped = envelopes.read(event, record.key());
+    if (enveloped != null) {
+      return enveloped;
     }
+    // The Dataflow template wraps its dead letters.
     Fields deadLetter = event.child("message");
     if (deadLetter != null && DatastreamEvents.isFlattened(deadLetter)) {
       return DatastreamEvents.readFlattened(deadLetter);
@@ -41,14 +42,5 @@ final class EventReader {
     throw new BadRecordException(
         "It is not a Datastream event, a Debezium envelope or a Spanline change record.",
         "Send whole events, with no transform that unwraps them, since their metadata orders them.");
-  }
-
-  /** A key only ever adds a check, so one that cannot be read is no fault. */
-  private @Nullable Fields key(SinkRecord record) {
-    try {
-      return values.open(record.key());
-    } catch (BadRecordException e) {
-      return null;
-    }
   }
 }

@@ -7,14 +7,14 @@ import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
 import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import com.google.common.base.Ascii;
-import dev.spanline.common.change.UnavailableValues;
+import dev.spanline.common.cdc.UnavailableValues;
 import dev.spanline.common.config.TextRules;
 import dev.spanline.common.config.Validation;
 import dev.spanline.sink.convert.BytesEncoding;
 import dev.spanline.sink.convert.LossyConversion;
 import dev.spanline.sink.convert.ValueConverter;
+import dev.spanline.sink.kind.SourceKind;
 import dev.spanline.sink.mapping.MappingSettings;
-import dev.spanline.sink.order.SourceKind;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
@@ -104,11 +104,8 @@ public final class EventSettings {
 
   private static BytesEncoding encoding(AbstractConfig config, SourceKind kind) {
     String setting = config.getString(BytesEncoding.KEY);
-    if (!setting.equals(AUTO)) {
-      return BytesEncoding.valueOf(Ascii.toUpperCase(setting));
-    }
-    return kind == SourceKind.DATASTREAM_MYSQL || kind == SourceKind.DATASTREAM_ORACLE
-        ? BytesEncoding.HEX
-        : BytesEncoding.BASE64;
+    return setting.equals(AUTO)
+        ? kind.rules().bytesEncoding()
+        : BytesEncoding.valueOf(Ascii.toUpperCase(setting));
   }
 }

@@ -2,6 +2,7 @@ package dev.spanline.sink.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.spanline.common.cdc.Fields;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.sink.convert.Json;
 import java.nio.ByteBuffer;

@@ -10,11 +10,11 @@ import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.convert.SourceType;
 import dev.spanline.sink.convert.ValueConverter;
 import dev.spanline.sink.event.ChangeEvent.Image;
+import dev.spanline.sink.kind.ChangeType;
+import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.mapping.Mapping;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
-import dev.spanline.sink.order.SourcePosition;
-import dev.spanline.sink.order.Step;
 import java.util.List;
 import java.util.UUID;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -25,7 +25,7 @@ record RowBuilder(
     SinkRecord record, ChangeEvent event, Route route, Mapping mapping, ValueConverter converter) {
 
   List<RowChange> build() {
-    if (event.step() == Step.REMOVE) {
+    if (event.type() == ChangeType.DELETE) {
       return List.of(change(Operation.DELETE, keyed(convert(event.row(), true)), event.row()));
     }
     boolean partial = event.unchanged().stream().anyMatch(name -> column(name) != null);
@@ -113,7 +113,7 @@ record RowBuilder(
   }
 
   private String syntheticId() {
-    if (event.step() != Step.INSERT) {
+    if (event.type() != ChangeType.INSERT) {
       throw new BadRecordException(
           "It updates or deletes a row of %s, whose synthetic key cannot say which."
               .formatted(table()),
@@ -126,7 +126,7 @@ record RowBuilder(
     }
     SourcePosition at = event.row().position();
     List<Object> identity =
-        event.ownsPosition()
+        event.uniquePosition()
             ? List.of(event.stream(), at.log(), at.offset(), at.sequence())
             : List.of(
                 record.originalTopic(),

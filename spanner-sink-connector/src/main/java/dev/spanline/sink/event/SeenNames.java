@@ -1,8 +1,8 @@
 package dev.spanline.sink.event;
 
+import dev.spanline.sink.kind.ChangeType;
 import dev.spanline.sink.mapping.MappingCheck;
 import dev.spanline.sink.mapping.SourceTable;
-import dev.spanline.sink.order.Step;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -42,7 +42,7 @@ final class SeenNames {
       grown = true;
     }
     // A delete may carry its key alone.
-    if (columns.isEmpty() && event.step() != Step.REMOVE) {
+    if (columns.isEmpty() && event.type() != ChangeType.DELETE) {
       columns.addAll(event.unchanged());
       event.row().cells().stream().map(Cell::column).forEach(columns::add);
       names += columns.size();

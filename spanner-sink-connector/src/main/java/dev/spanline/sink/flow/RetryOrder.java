@@ -4,8 +4,8 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
 
 import com.google.common.collect.Lists;
+import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.order.RowKey;
-import dev.spanline.sink.order.SourcePosition;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,7 +27,7 @@ final class RetryOrder {
               .thenComparing(RetryOrder::file)
               .thenComparingLong(SourcePosition::offset)
               .thenComparingLong(SourcePosition::sequence)
-              .thenComparingInt(SourcePosition::step));
+              .thenComparingInt(SourcePosition::rank));
 
   private RetryOrder() {}
 

@@ -2,6 +2,7 @@ package dev.spanline.sink.order;
 
 import com.google.cloud.spanner.Value;
 import dev.spanline.common.spanner.Table;
+import dev.spanline.sink.kind.SourcePosition;
 import org.jspecify.annotations.Nullable;
 
 /**

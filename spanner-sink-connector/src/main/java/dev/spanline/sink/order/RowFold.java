@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.cloud.spanner.Value;
 import dev.spanline.common.spanner.Column;
+import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.order.RowChange.Operation;
 import dev.spanline.sink.order.RowWrite.Kind;
 import dev.spanline.sink.order.ShadowRow.Patches;

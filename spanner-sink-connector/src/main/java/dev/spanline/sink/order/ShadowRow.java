@@ -1,5 +1,6 @@
 package dev.spanline.sink.order;
 
+import dev.spanline.sink.kind.SourcePosition;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package dev.spanline.sink.store;
 import dev.spanline.common.spanner.Catalog;
 import dev.spanline.common.spanner.Link;
 import dev.spanline.common.spanner.Table;
-import dev.spanline.sink.order.SourceKind;
+import dev.spanline.sink.kind.SourceKind;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

@@ -23,7 +23,8 @@ final class ReferrerQueries {
 
   private ReferrerQueries() {}
 
-  static List<Statement> of(SqlDialect sql, Table table, List<Column> matched, Collection<RowKey> values) {
+  static List<Statement> of(
+      SqlDialect sql, Table table, List<Column> matched, Collection<RowKey> values) {
     String columns =
         Stream.concat(table.key().stream(), matched.stream())
             .map(column -> sql.quote(column.name()))

@@ -1,7 +1,9 @@
 package dev.spanline.sink.store;
 
 import dev.spanline.common.spanner.Table;
-import dev.spanline.sink.order.SourceKind;
+import dev.spanline.sink.kind.DatastreamRules;
+import dev.spanline.sink.kind.SourceKind;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -15,27 +17,21 @@ record ShadowLayout(SourceKind kind, List<Field> template, List<Field> added) {
   record Field(String name, boolean text) {}
 
   static ShadowLayout of(SourceKind kind, Table target) {
-    Field timestamp = field(target, "timestamp", false);
-    List<Field> template =
-        switch (kind) {
-          case DATASTREAM_MYSQL ->
-              List.of(
-                  timestamp, field(target, "log_file", true), field(target, "log_position", false));
-          case DATASTREAM_POSTGRESQL -> List.of(timestamp, field(target, "lsn", true));
-          case DATASTREAM_ORACLE -> List.of(timestamp, field(target, "scn", false));
-          case DEBEZIUM_MYSQL, DEBEZIUM_POSTGRESQL, SPANNER -> List.of();
-        };
-    String position =
-        switch (kind) {
-          case DATASTREAM_MYSQL, DATASTREAM_POSTGRESQL, DATASTREAM_ORACLE -> "spanline_position";
-          case DEBEZIUM_MYSQL -> "spanline_debezium_mysql_position";
-          case DEBEZIUM_POSTGRESQL -> "spanline_debezium_postgresql_position";
-          case SPANNER -> "spanline_spanner_position";
-        };
+    List<Field> template = new ArrayList<>();
+    if (kind.rules() instanceof DatastreamRules rules) {
+
+      template.add(field(target, "timestamp", false));
+      if (rules.logColumn() != null) {
+        template.add(field(target, rules.logColumn(), true));
+      }
+      if (rules.offsetColumn() != null) {
+        template.add(field(target, rules.offsetColumn(), false));
+      }
+    }
     return new ShadowLayout(
         kind,
         template,
-        Stream.of(position, "spanline_cleared", "spanline_patches")
+        Stream.of(kind.rules().positionColumn(), "spanline_cleared", "spanline_patches")
             .map(name -> field(target, name, true))
             .toList());
   }
@@ -57,7 +53,7 @@ record ShadowLayout(SourceKind kind, List<Field> template, List<Field> added) {
     return fields.stream().filter(field -> shadow.column(field.name()) == null).toList();
   }
 
-  /** The template's way around a key column of the same name. */
+  /** If a key column has the name, it gets a prefix, as in the template. */
   private static Field field(Table target, String name, boolean text) {
     boolean taken = target.key().stream().anyMatch(column -> column.name().equalsIgnoreCase(name));
     return taken ? field(target, "shadow_" + name, text) : new Field(name, text);

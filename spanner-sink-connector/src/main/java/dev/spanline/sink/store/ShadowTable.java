@@ -5,12 +5,12 @@ import com.google.cloud.spanner.StructReader;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.Table;
+import dev.spanline.sink.kind.DatastreamRules;
+import dev.spanline.sink.kind.SourceKind;
+import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.ShadowRow;
 import dev.spanline.sink.order.ShadowRow.Patches;
-import dev.spanline.sink.order.SourceKind;
-import dev.spanline.sink.order.SourcePosition;
-import dev.spanline.sink.order.Step;
 import dev.spanline.sink.store.ShadowLayout.Field;
 import java.util.List;
 import java.util.stream.Stream;
@@ -54,7 +54,7 @@ final class ShadowTable {
     return columns;
   }
 
-  /** {@code storedUnpatched} saves the cell that would only set the patches to NULL again. */
+  /** {@code storedUnpatched} says that the patches are NULL already, which saves writing them. */
   Mutation write(RowKey key, ShadowRow row, boolean storedUnpatched) {
     Mutation.WriteBuilder write = Mutation.newInsertOrUpdateBuilder(name);
     for (int place = 0; place < firstTemplateColumn; place++) {
@@ -62,12 +62,12 @@ final class ShadowTable {
     }
     SourcePosition latest = row.latest();
     int next = firstTemplateColumn;
-    if (next < firstAddedColumn) {
+    if (kind.rules() instanceof DatastreamRules rules) {
       write.set(columns.get(next++)).to(latest.seconds());
-      if (kind != SourceKind.DATASTREAM_ORACLE) {
+      if (rules.logColumn() != null) {
         write.set(columns.get(next++)).to(latest.log());
       }
-      if (kind != SourceKind.DATASTREAM_POSTGRESQL) {
+      if (rules.offsetColumn() != null) {
         write.set(columns.get(next++)).to(latest.offset());
       }
     }
@@ -90,7 +90,8 @@ final class ShadowTable {
       SourcePosition template = templatePosition(row);
       SourcePosition own = addedPosition(row, 0);
       SourcePosition cleared = addedPosition(row, 1);
-      // The template leaves the added columns as they are, so they count only while they agree.
+      // When the template writes a row, it leaves Spanline's columns stale. So they count only
+      // while they agree with the template's.
       if (own != null && (template == null || template.equals(own.withoutTieBreakers()))) {
         String patches = added(row, 2);
         return new ShadowRow(
@@ -111,22 +112,14 @@ final class ShadowTable {
   }
 
   private @Nullable SourcePosition templatePosition(StructReader row) {
-    int at = firstTemplateColumn;
-    if (at == firstAddedColumn) {
+    if (!(kind.rules() instanceof DatastreamRules rules)) {
       return null;
     }
-    long millis = number(row, at) * 1000;
-    SourcePosition position =
-        switch (kind) {
-          case DATASTREAM_MYSQL ->
-              SourcePosition.datastreamMySql(
-                  millis, text(row, at + 1), number(row, at + 2), Step.INSERT, "");
-          case DATASTREAM_POSTGRESQL ->
-              SourcePosition.datastreamPostgres(millis, text(row, at + 1), Step.INSERT, "");
-          default ->
-              SourcePosition.datastreamOracle(millis, number(row, at + 1), "", 0, Step.INSERT, "");
-        };
-    return position.withoutTieBreakers();
+    int next = firstTemplateColumn;
+    long millis = number(row, next++) * 1000;
+    String log = rules.logColumn() == null ? "" : text(row, next++);
+    long offset = rules.offsetColumn() == null ? -1 : number(row, next);
+    return rules.fromTemplate(millis, log, offset);
   }
 
   private @Nullable SourcePosition addedPosition(StructReader row, int place) {

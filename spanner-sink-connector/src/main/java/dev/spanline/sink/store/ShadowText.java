@@ -2,9 +2,9 @@ package dev.spanline.sink.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.spanline.sink.kind.SourceKind;
+import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.order.ShadowRow.Patches;
-import dev.spanline.sink.order.SourceKind;
-import dev.spanline.sink.order.SourcePosition;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.HashMap;
@@ -14,7 +14,7 @@ import java.util.TreeMap;
 
 /**
  * The text in the added columns of shadow rows, in format 1. A position is {@code 1|millis|s or
- * c|log|offset|sequence|step|event id}. Patches are the base position, which may be empty, and then
+ * c|log|offset|sequence|rank|event id}. Patches are the base position, which may be empty, and then
  * {@code ;position,column,column} for each partial event that still owns a column. Free text is
  * URL-encoded. Text that does not parse gives an IllegalArgumentException.
  */
@@ -35,7 +35,7 @@ final class ShadowText {
         + '|'
         + position.sequence()
         + '|'
-        + position.step()
+        + position.rank()
         + '|'
         + URLEncoder.encode(position.eventId(), UTF_8);
   }

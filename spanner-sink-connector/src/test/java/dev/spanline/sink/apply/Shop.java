@@ -7,10 +7,10 @@ import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.Link;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.catalog.Schemas;
+import dev.spanline.sink.kind.ChangeType;
+import dev.spanline.sink.kind.Positions;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
-import dev.spanline.sink.order.SourcePosition;
-import dev.spanline.sink.order.Step;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -45,9 +45,9 @@ final class Shop {
   static RowChange change(Table table, Operation operation, int position, Integer... values) {
     Value[] row = new Value[table.columns().size()];
     Arrays.setAll(row, i -> i < values.length && values[i] != null ? Value.int64(values[i]) : null);
-    Step step = operation == Operation.DELETE ? Step.REMOVE : Step.UPDATE;
+    ChangeType step = operation == Operation.DELETE ? ChangeType.DELETE : ChangeType.UPDATE;
     return new RowChange(
-        table, operation, row, SourcePosition.debeziumPostgres(0, false, position, step));
+        table, operation, row, Positions.debeziumPostgres(0, false, position, step));
   }
 
   static List<String> describe(Collection<RowChange> changes) {

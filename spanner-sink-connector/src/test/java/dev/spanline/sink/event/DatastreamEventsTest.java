@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.cloud.ByteArray;
 import com.google.cloud.spanner.Value;
 import dev.spanline.common.sink.BadRecordException;
-import dev.spanline.sink.order.SourcePosition;
-import dev.spanline.sink.order.Step;
+import dev.spanline.sink.kind.ChangeType;
+import dev.spanline.sink.kind.Positions;
 import java.nio.ByteBuffer;
 import java.util.Date;
 import java.util.List;
@@ -53,7 +53,8 @@ class DatastreamEventsTest {
       for (Object value : List.of(json, bytes, ByteBuffer.wrap(bytes), schemaless(json))) {
         assertThat(decoding.rows(value)).isEqualTo("UPSERT t id=1 text=secret");
         assertThat(decoding.change(value).position())
-            .isEqualTo(SourcePosition.datastreamMySql(MILLIS, "bin.000009", 77, Step.UPDATE, "u1"));
+            .isEqualTo(
+                Positions.datastreamMySql(MILLIS, "bin.000009", 77, ChangeType.UPDATE, "u1"));
       }
     }
   }
@@ -74,7 +75,7 @@ class DatastreamEventsTest {
               "UPSERT t id=1 text=08:15:30 at=2024-02-08T08:15:30.000001000Z raw=3q0="
                   + " n=12345678901234567890.123456789");
       assertThat(decoding.change(value).position())
-          .isEqualTo(SourcePosition.datastreamMySql(MILLIS, "", -1, Step.INSERT, "u"));
+          .isEqualTo(Positions.datastreamMySql(MILLIS, "", -1, ChangeType.INSERT, "u"));
     }
     assertThatThrownBy(() -> decoding.rows(stored.replace("load\":1", "load\":2")))
         .hasMessageContaining("Upgrade");
@@ -104,7 +105,7 @@ class DatastreamEventsTest {
         "raw":"3q0="},"source_metadata":{"schema":"public","table":"t","lsn":"16/CB002DB0"}}""";
 
     assertThat(decoding.change(event).position())
-        .isEqualTo(SourcePosition.datastreamPostgres(5, "16/CB002DB0", Step.INSERT, "u"));
+        .isEqualTo(Positions.datastreamPostgres(5, "16/CB002DB0", ChangeType.INSERT, "u"));
     assertThat(decoding.change(event).values()[3])
         .isEqualTo(Value.bytes(ByteArray.fromBase64("3q0=")));
   }
@@ -131,7 +132,7 @@ class DatastreamEventsTest {
 
     assertThat(decoding.rows(event)).isEqualTo("DELETE t id=1");
     assertThat(decoding.change(event).position())
-        .isEqualTo(SourcePosition.datastreamOracle(5, 90, "0x01.02", 3, Step.REMOVE, "u"));
+        .isEqualTo(Positions.datastreamOracle(5, 90, "0x01.02", 3, ChangeType.DELETE, "u"));
   }
 
   @Test

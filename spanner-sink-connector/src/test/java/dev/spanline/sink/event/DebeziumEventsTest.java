@@ -4,9 +4,10 @@ import static dev.spanline.sink.event.Decoding.table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.spanline.sink.kind.ChangeType;
+import dev.spanline.sink.kind.Positions;
+import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.order.RowChange;
-import dev.spanline.sink.order.SourcePosition;
-import dev.spanline.sink.order.Step;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -42,9 +43,9 @@ class DebeziumEventsTest {
     String incremental = ",'snapshot':'incremental'";
 
     assertThat(position("u", MYSQL))
-        .isEqualTo(SourcePosition.debeziumMySql(5, false, "bin.3", 70, 2, Step.UPDATE));
+        .isEqualTo(Positions.debeziumMySql(5, false, "bin.3", 70, 2, ChangeType.UPDATE));
     assertThat(position("c", POSTGRES))
-        .isEqualTo(SourcePosition.debeziumPostgres(5, false, 900, Step.INSERT));
+        .isEqualTo(Positions.debeziumPostgres(5, false, 900, ChangeType.INSERT));
     assertThat(position("r", MYSQL + ",'snapshot':'last'").snapshot()).isTrue();
     assertThat(position("r", MYSQL + incremental).snapshot()).isFalse();
     assertThat(position("r", POSTGRES.replace("900", "null") + incremental).snapshot()).isTrue();

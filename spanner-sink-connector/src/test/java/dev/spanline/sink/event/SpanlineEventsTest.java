@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.spanline.common.change.Position;
-import dev.spanline.sink.order.SourcePosition;
+import dev.spanline.sink.kind.Positions;
 import org.junit.jupiter.api.Test;
 
 class SpanlineEventsTest {
@@ -25,7 +25,7 @@ class SpanlineEventsTest {
     assertThat(decoding.rows(UPDATE.replace("[\"note\"]", "[]")))
         .isEqualTo("UPSERT s.t id=1 n=1.5 day=1970-01-02 note=NULL");
     assertThat(decoding.change(UPDATE).position())
-        .isEqualTo(SourcePosition.spanner(new Position(9, 2, 3)));
+        .isEqualTo(Positions.spanner(new Position(9, 2, 3)));
   }
 
   @Test

@@ -6,9 +6,9 @@ import com.google.cloud.spanner.Value;
 import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.catalog.Schemas;
+import dev.spanline.sink.kind.ChangeType;
+import dev.spanline.sink.kind.Positions;
 import dev.spanline.sink.order.RowChange;
-import dev.spanline.sink.order.SourcePosition;
-import dev.spanline.sink.order.Step;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -65,7 +65,7 @@ class PendingQueueTest {
             table,
             RowChange.Operation.UPSERT,
             values,
-            SourcePosition.debeziumPostgres(0, false, 1, Step.INSERT));
+            Positions.debeziumPostgres(0, false, 1, ChangeType.INSERT));
     PendingQueue queue = new PendingQueue();
     for (int offset = 0; offset < rows; offset++) {
       queue.add(

@@ -14,10 +14,10 @@ import dev.spanline.sink.apply.Verdict;
 import dev.spanline.sink.catalog.CatalogCache;
 import dev.spanline.sink.catalog.SchemaSource;
 import dev.spanline.sink.catalog.Schemas;
+import dev.spanline.sink.kind.ChangeType;
+import dev.spanline.sink.kind.Positions;
 import dev.spanline.sink.order.Effect;
 import dev.spanline.sink.order.RowChange;
-import dev.spanline.sink.order.SourcePosition;
-import dev.spanline.sink.order.Step;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
@@ -184,7 +184,7 @@ final class ScriptedPipeline implements AutoCloseable {
         catalog.current().table("t"),
         RowChange.Operation.UPSERT,
         new Value[] {Value.int64(event.id()), Value.int64(event.parent())},
-        SourcePosition.debeziumPostgres(0, false, event.id(), Step.INSERT));
+        Positions.debeziumPostgres(0, false, event.id(), ChangeType.INSERT));
   }
 
   private void write(Catalog unused, List<Submission> batch, boolean expectObstacles) {

@@ -1,21 +1,22 @@
 package dev.spanline.sink.order;
 
+import static dev.spanline.sink.kind.ChangeType.DELETE;
+import static dev.spanline.sink.kind.ChangeType.INSERT;
+import static dev.spanline.sink.kind.ChangeType.UPDATE;
+import static dev.spanline.sink.kind.Positions.datastreamMySql;
+import static dev.spanline.sink.kind.Positions.datastreamOracle;
+import static dev.spanline.sink.kind.Positions.datastreamPostgres;
+import static dev.spanline.sink.kind.Positions.debeziumMySql;
+import static dev.spanline.sink.kind.Positions.debeziumPostgres;
+import static dev.spanline.sink.kind.Positions.spanner;
 import static dev.spanline.sink.order.PositionOrder.compare;
 import static dev.spanline.sink.order.PositionOrder.outlives;
-import static dev.spanline.sink.order.SourcePosition.datastreamMySql;
-import static dev.spanline.sink.order.SourcePosition.datastreamOracle;
-import static dev.spanline.sink.order.SourcePosition.datastreamPostgres;
-import static dev.spanline.sink.order.SourcePosition.debeziumMySql;
-import static dev.spanline.sink.order.SourcePosition.debeziumPostgres;
-import static dev.spanline.sink.order.SourcePosition.spanner;
-import static dev.spanline.sink.order.Step.INSERT;
-import static dev.spanline.sink.order.Step.REMOVE;
-import static dev.spanline.sink.order.Step.UPDATE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.spanline.common.change.Position;
 import dev.spanline.common.sink.BadRecordException;
+import dev.spanline.sink.kind.SourcePosition;
 import java.util.List;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -30,11 +31,11 @@ class PositionOrderTest {
         datastreamMySql(5_000, "bin.000009", 900, UPDATE, ""),
         datastreamMySql(4_000, "bin.999999", 4, UPDATE, ""),
         datastreamMySql(3_000, "bin.1000000", 4, UPDATE, ""),
-        datastreamMySql(2_900, "bin.1000000", 5, REMOVE, ""),
+        datastreamMySql(2_900, "bin.1000000", 5, DELETE, ""),
         datastreamMySql(2_100, "bin.1000000", 5, INSERT, ""),
         datastreamMySql(2_100, "bin.1000000", 5, UPDATE, ""),
         datastreamMySql(2_200, "bin.1000000", 5, UPDATE, ""),
-        datastreamMySql(3_000, "bin.1000000", 5, REMOVE, ""),
+        datastreamMySql(3_000, "bin.1000000", 5, DELETE, ""),
         datastreamMySql(6_000, "another-server.000001", 4, UPDATE, ""));
   }
 
@@ -51,7 +52,7 @@ class PositionOrderTest {
         datastreamOracle(2_900, 7, "", 0, INSERT, ""),
         datastreamOracle(2_800, 7, " 0x01.0a ", 9, UPDATE, ""),
         datastreamOracle(2_700, 7, "0x01.0b", 2, UPDATE, ""),
-        datastreamOracle(2_600, 7, "0x01.0b", 10, REMOVE, ""));
+        datastreamOracle(2_600, 7, "0x01.0b", 10, DELETE, ""));
   }
 
   @Example
@@ -59,12 +60,12 @@ class PositionOrderTest {
     assertAscending(
         debeziumMySql(9_000, true, "bin.000005", 4, 0, INSERT),
         debeziumMySql(8_000, false, "bin.000001", 4, 0, UPDATE),
-        debeziumMySql(7_000, false, "bin.000001", 4, 1, REMOVE),
+        debeziumMySql(7_000, false, "bin.000001", 4, 1, DELETE),
         debeziumMySql(6_000, false, "bin.000001", 5, 0, UPDATE));
     assertAscending(
         debeziumPostgres(9_000, true, 50, INSERT),
         debeziumPostgres(8_000, true, 60, INSERT),
-        debeziumPostgres(7_000, false, 10, REMOVE),
+        debeziumPostgres(7_000, false, 10, DELETE),
         debeziumPostgres(7_000, false, 10, INSERT),
         debeziumPostgres(6_000, false, 11, UPDATE));
     assertAscending(
@@ -79,13 +80,13 @@ class PositionOrderTest {
     SourcePosition stored = datastreamOracle(2_500, 7, "0x01", 3, UPDATE, "").withoutTieBreakers();
 
     assertThat(compare(datastreamOracle(2_999, 7, "0x09", 9, UPDATE, ""), stored)).isZero();
-    assertThat(compare(datastreamOracle(2_000, 8, "", 0, REMOVE, ""), stored)).isPositive();
+    assertThat(compare(datastreamOracle(2_000, 8, "", 0, DELETE, ""), stored)).isPositive();
   }
 
   @Example
   void aSnapshotRowOutlivesOnlyADeleteThatCameBeforeItWasRead() {
-    SourcePosition delete = datastreamMySql(5_000, "bin.000001", 4, REMOVE, "");
-    SourcePosition logged = debeziumPostgres(5_000, false, 50, REMOVE);
+    SourcePosition delete = datastreamMySql(5_000, "bin.000001", 4, DELETE, "");
+    SourcePosition logged = debeziumPostgres(5_000, false, 50, DELETE);
 
     assertThat(outlives(datastreamMySql(5_900, "", 0, INSERT, ""), delete)).isFalse();
     assertThat(outlives(datastreamMySql(6_000, "", 0, INSERT, ""), delete)).isTrue();

@@ -7,7 +7,7 @@ import dev.spanline.common.spanner.Catalog;
 import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.catalog.Schemas;
-import dev.spanline.sink.order.SourceKind;
+import dev.spanline.sink.kind.SourceKind;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;

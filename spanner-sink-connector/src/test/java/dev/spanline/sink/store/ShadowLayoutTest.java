@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.catalog.Schemas;
-import dev.spanline.sink.order.SourceKind;
+import dev.spanline.sink.kind.SourceKind;
 import dev.spanline.sink.store.ShadowLayout.Field;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;

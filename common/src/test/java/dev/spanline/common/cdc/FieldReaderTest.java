@@ -1,4 +1,4 @@
-package dev.spanline.bigquery.row;
+package dev.spanline.common.cdc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

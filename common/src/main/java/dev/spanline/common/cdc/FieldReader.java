@@ -1,5 +1,6 @@
-package dev.spanline.bigquery.row;
+package dev.spanline.common.cdc;
 
+import java.util.Objects;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
@@ -9,24 +10,24 @@ import org.jspecify.annotations.Nullable;
  * Reads one field as {@link Fields} does, but looks its name up only when the schema changes. For
  * fields that are read from every record. Not thread-safe.
  */
-final class FieldReader {
+public final class FieldReader {
   private final String name;
   private @Nullable Schema schema;
   private @Nullable Field field;
 
-  FieldReader(String name) {
+  public FieldReader(String name) {
     this.name = name;
   }
 
   /** {@link Struct#get(Field)} replaces NULL by the default of the field that it is given. */
-  static Field keepingNull(Field field) {
+  public static Field keepingNull(Field field) {
     return field.schema().isOptional()
         ? new Field(field.name(), field.index(), Schema.OPTIONAL_STRING_SCHEMA)
         : field;
   }
 
   @SuppressWarnings("ReferenceEquality") // Comparing equal schemas costs more than the lookup.
-  @Nullable Object get(@Nullable Object holder) {
+  public @Nullable Object get(@Nullable Object holder) {
     if (!(holder instanceof Struct struct)) {
       return Fields.get(holder, name);
     }
@@ -39,8 +40,7 @@ final class FieldReader {
   }
 
   /** Empty if the field is missing or null. */
-  String text(@Nullable Object holder) {
-    Object value = get(holder);
-    return value == null ? "" : value.toString();
+  public String text(@Nullable Object holder) {
+    return Objects.toString(get(holder), "");
   }
 }

@@ -1,15 +1,19 @@
-package dev.spanline.common.change;
+package dev.spanline.common.cdc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises what Debezium sends for an unchanged TOAST value, in the shape of each type. */
@@ -38,7 +42,27 @@ public final class UnavailableValues {
     hstore = Map.of(text, text);
   }
 
-  public boolean isPlaceholder(@Nullable Object raw) {
+  /** The columns of a row that hold the placeholder, in the order of {@link Fields#names}. */
+  List<String> columnsIn(@Nullable Object row) {
+    List<String> columns = new ArrayList<>();
+    if (row instanceof Struct struct) {
+      for (Field field : struct.schema().fields()) {
+        if (isPlaceholder(Fields.get(struct, field))) {
+          columns.add(field.name());
+        }
+      }
+    } else if (row instanceof Map<?, ?> map) {
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        if (isPlaceholder(entry.getValue())) {
+          columns.add(String.valueOf(entry.getKey()));
+        }
+      }
+      Collections.sort(columns);
+    }
+    return columns;
+  }
+
+  private boolean isPlaceholder(@Nullable Object raw) {
     if (raw instanceof String text) {
       return texts.contains(text);
     }
