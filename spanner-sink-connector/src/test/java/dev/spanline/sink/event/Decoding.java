@@ -25,13 +25,13 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** A decoder in front of a target whose schema a test can change. */
-final class Decoding implements LiveCatalog {
+public final class Decoding implements LiveCatalog {
   private final Map<String, String> settings = new HashMap<>();
   private Catalog known;
   private Catalog actual;
   private ChangeDecoder decoder;
 
-  Decoding(Table... tables) {
+  public Decoding(Table... tables) {
     alter(tables);
     known = actual;
   }
@@ -77,7 +77,7 @@ final class Decoding implements LiveCatalog {
     return unmatched;
   }
 
-  RowChange change(Object value) {
+  public RowChange change(Object value) {
     return changes(record(null, value, 0)).get(0);
   }
 
