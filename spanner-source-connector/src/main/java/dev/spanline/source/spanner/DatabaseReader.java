@@ -116,16 +116,20 @@ public final class DatabaseReader implements AutoCloseable {
 
   /** Accounts for the latest of {@code failures} in a row, and says how long to wait. */
   public Duration noteFailure(Status status, int failures) {
-    onRetry.run();
     if (SpannerErrors.isSessionLost(status)) {
       forgetSession();
     }
+    return noteFailure(SpannerErrors.describeWithoutValues(status), failures);
+  }
+
+  public Duration noteFailure(String reason, int failures) {
+    onRetry.run();
     if (failures >= 4 && Integer.bitCount(failures) == 1) {
       LOG.warn(
           "A request to {} has failed {} times in a row, last with {}. Retrying.",
           address(),
           failures,
-          SpannerErrors.describeWithoutValues(status));
+          reason);
     }
     return Backoff.TRANSIENT.after(failures);
   }

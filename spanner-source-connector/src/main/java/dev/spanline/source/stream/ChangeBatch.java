@@ -101,7 +101,7 @@ final class ChangeBatch {
   }
 
   /** Whether it is sure to need no ticket that it does not hold. */
-  boolean isProvidedFor() {
+  boolean hasPermitIfNeeded() {
     return completions == null || hasTicket || next + ready.size() == record.mods().size();
   }
 

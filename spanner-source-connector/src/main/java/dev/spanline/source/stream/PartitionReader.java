@@ -17,9 +17,8 @@ import dev.spanline.source.publish.TableShape;
 import dev.spanline.source.shape.ShapeFinder;
 import dev.spanline.source.shape.ShapeRequest;
 import dev.spanline.source.time.Nanos;
-import dev.spanline.source.transport.ByteBudget;
 import dev.spanline.source.transport.PartitionFeed;
-import dev.spanline.source.transport.PartitionFeed.Item;
+import dev.spanline.source.transport.PartitionFeed.ChargedEvent;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.apache.kafka.connect.errors.DataException;
@@ -32,10 +31,15 @@ import org.jspecify.annotations.Nullable;
 final class PartitionReader {
   private static final int MAX_RECORDS_AHEAD = 32;
 
-  /** {@code batch} is null for an event that publishes nothing. */
-  private record Step(Item item, @Nullable ChangeBatch batch) {}
+  /** An event that awaits its turn. {@code batch} is null if it publishes nothing. */
+  private record Lookahead(ChargedEvent charged, @Nullable ChangeBatch batch) {
+    void close() {
+      if (batch != null) {
+        batch.close();
+      }
+    }
+  }
 
-  private final ByteBudget budget;
   private final ShapeFinder finder;
   private final @Nullable Completions completions;
   private final ChangeRecords records;
@@ -43,19 +47,17 @@ final class PartitionReader {
   private final Lineage lineage;
   private final PartitionFeed feed;
   private final long readSince;
-  private final Deque<Step> steps = new ArrayDeque<>();
+  private final Deque<Lookahead> ahead = new ArrayDeque<>();
   private StreamPartition partition;
 
   PartitionReader(
       StreamPartition partition,
       Lineage lineage,
       PartitionFeed feed,
-      ByteBudget budget,
       ShapeFinder finder,
       @Nullable Completions completions,
       ChangeRecords records,
       SourceMetrics metrics) {
-    this.budget = budget;
     this.finder = finder;
     this.completions = completions;
     this.records = records;
@@ -75,50 +77,53 @@ final class PartitionReader {
     do {
       lookAhead();
     } while (!out.isFull() && publishFirst(out));
-    feed.demand(steps.isEmpty());
+    feed.demand(ahead.isEmpty());
   }
 
   void close() {
     feed.close();
-    steps.forEach(this::release);
-    steps.clear();
+    ahead.forEach(Lookahead::close);
+    ahead.clear();
   }
 
   private void lookAhead() {
-    // Tickets are taken in order, or later records could hold all that an earlier one needs.
-    while (isLastUnderWay() && steps.size() < MAX_RECORDS_AHEAD) {
-      Item item = feed.peek();
-      if (item == null) {
+    // Records take their permits for reads in order. Otherwise later ones could hold all permits,
+    // while they wait behind an earlier one that needs one.
+    while (prepareLast() && ahead.size() < MAX_RECORDS_AHEAD) {
+      feed.fill();
+      ChargedEvent charged = feed.peek();
+      if (charged == null) {
         return;
       }
-      if (item.event().time() > lineage.streamLimit()) {
-        if (steps.isEmpty()) {
+      if (charged.event().time() > lineage.streamLimit()) {
+        if (ahead.isEmpty()) {
           reach(lineage.streamLimit() + 1);
         }
         return;
       }
       ChangeBatch batch = null;
-      if (item.event() instanceof DataChange record && isWanted(record)) {
+      if (charged.event() instanceof DataChange record && isWanted(record)) {
         batch = batchOf(record);
         if (batch == null) {
           return;
         }
       }
       feed.remove();
-      steps.add(new Step(item, batch));
+      ahead.add(new Lookahead(charged, batch));
     }
   }
 
-  private boolean isLastUnderWay() {
-    ChangeBatch last = steps.isEmpty() ? null : steps.getLast().batch;
+  /** Starts on the last record's rows; true once that record needs no further permit. */
+  private boolean prepareLast() {
+    ChangeBatch last = ahead.isEmpty() ? null : ahead.getLast().batch;
     if (last == null) {
       return true;
     }
     try {
       last.prepare();
-      return last.isProvidedFor();
+      return last.hasPermitIfNeeded();
     } catch (DataException e) {
-      throw located(e, steps.getLast());
+      throw located(e, ahead.getLast());
     }
   }
 
@@ -138,27 +143,28 @@ final class PartitionReader {
     return shape == null ? null : new ChangeBatch(record, shapeRequest, shape, finder, completions);
   }
 
-  /** True if the first step is now done. */
+  /** True if the first event is now published in full. */
   private boolean publishFirst(PollBatch out) {
-    Step step = steps.peek();
-    if (step == null) {
+    Lookahead entry = ahead.peek();
+    if (entry == null) {
       return false;
     }
-    if (step.batch != null) {
+    if (entry.batch != null) {
       try {
-        if (!publish(step.batch, out)) {
+        if (!publish(entry.batch, out)) {
           return false;
         }
       } catch (DataException e) {
-        throw located(e, step);
+        throw located(e, entry);
       }
-      out.addBytes(step.item.bytes());
-    } else if (step.item.event() instanceof Children end) {
+      out.addBytes(entry.charged.bytes());
+    } else if (entry.charged.event() instanceof Children end) {
       lineage.finish(partition, end.children());
     } else {
-      reach(step.item.event().time());
+      reach(entry.charged.event().time());
     }
-    release(steps.remove());
+    feed.release(entry.charged);
+    ahead.remove().close();
     return true;
   }
 
@@ -214,15 +220,11 @@ final class PartitionReader {
     }
   }
 
-  private void release(Step step) {
-    budget.add(-step.item.bytes());
-    if (step.batch != null) {
-      step.batch.close();
-    }
-  }
-
-  private static DataException located(DataException failure, Step step) {
+  private static DataException located(DataException failure, Lookahead entry) {
     return new DataException(
-        "In the commit at " + Nanos.text(step.item.event().time()) + ": " + failure.getMessage());
+        "In the commit at "
+            + Nanos.text(entry.charged.event().time())
+            + ": "
+            + failure.getMessage());
   }
 }

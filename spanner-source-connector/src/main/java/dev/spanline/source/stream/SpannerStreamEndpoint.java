@@ -45,6 +45,11 @@ public final class SpannerStreamEndpoint implements StreamEndpoint {
   }
 
   @Override
+  public Duration noteFailure(String reason, int failures) {
+    return database.noteFailure(reason, failures);
+  }
+
+  @Override
   public void requireTransient(Status status, long from) {
     if (SpannerErrors.isTransient(status)) {
       return;

@@ -96,9 +96,9 @@ public final class StreamReaders implements AutoCloseable {
   }
 
   private PartitionReader open(StreamPartition partition, Lineage lineage) {
-    PartitionFeed feed = new PartitionFeed(partition, config, endpoint, budget, parser, wake);
-    return new PartitionReader(
-        partition, lineage, feed, budget, finder, completions, records, metrics);
+    PartitionFeed feed =
+        new PartitionFeed(partition, config, endpoint, budget, parser, System::nanoTime, wake);
+    return new PartitionReader(partition, lineage, feed, finder, completions, records, metrics);
   }
 
   private void openQueries() {

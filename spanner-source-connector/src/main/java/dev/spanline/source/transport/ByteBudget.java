@@ -7,76 +7,157 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes that all stream queries of a task hold. Above half the limit, queries pause; above the
- * limit, one that is sent more is cancelled, to be made again later. One query at a time may
- * overdraw, so that a record larger than the limit still gets through.
+ * Bounds the bytes that a task has read from the stream and not yet published. Each partition has
+ * an {@link Account}, which alone charges and gives back its bytes.
  *
- * <p>A cancelled query starts again at its commit timestamp, so a large transaction could be
- * cancelled at the same place for ever. The partition that has waited longest since it was
- * cancelled is therefore spared until it has passed that timestamp. It still pauses.
+ * <p>For example, the limit is 16 MiB and Kafka is slow. At 4 MiB new queries are opened only now
+ * and then. At 8 MiB a busy query pauses: it asks for no further message. Spanner still fills a
+ * paused call's window of 256 KiB, so 8 MiB of messages and 33 paused calls are over the limit. The
+ * next busy query that is sent a message is then shed: cancelled, to be made again later.
+ *
+ * <p>Two exceptions ensure progress. A record of 20 MiB can never be whole within the limit, so one
+ * partition at a time may overdraw until it has a whole record. And a shed query starts again at
+ * its commit timestamp, so a large transaction could be shed at the same place for ever. Shed
+ * partitions therefore form a line, and the first is spared until it has passed that timestamp.
  */
 public final class ByteBudget {
+  /** What a query may queue whatever the total, so that busy ones do not disturb idle ones. */
+  private static final long ALLOWANCE_BYTES = 4 << 10;
+
+  private static final long MAX_QUEUED_BYTES = 1 << 20;
+
   private final long limit;
   private final AtomicLong used;
-  private final AtomicInteger paused = new AtomicInteger();
-  private final Set<String> shed = new LinkedHashSet<>();
-  private volatile @Nullable StreamQuery overdrawing;
-  private volatile @Nullable String spared;
+  private final AtomicInteger pausedCalls = new AtomicInteger();
+  private final Set<Account> shed = new LinkedHashSet<>();
+  private volatile @Nullable Account overdrawing;
+  private volatile @Nullable Account spared;
 
+  /** {@code used} is the gauge that shows the total. */
   public ByteBudget(long limit, AtomicLong used) {
     this.limit = limit;
     this.used = used;
-  }
-
-  public void add(long bytes) {
-    used.addAndGet(bytes);
-  }
-
-  void addPaused(int queries) {
-    paused.addAndGet(queries);
   }
 
   public boolean isNearlyEmpty() {
     return used.get() < limit / 4;
   }
 
-  boolean hasRoom() {
+  Account openAccount() {
+    return new Account();
+  }
+
+  private boolean hasRoom() {
     return used.get() < limit / 2;
   }
 
-  /** The transport goes on to fill the window of a paused call, so those count as well. */
-  boolean refuses(StreamQuery query) {
-    long windows = (long) paused.get() * ChannelPool.CALL_WINDOW_BYTES;
-    return used.get() + windows > limit
-        && !query.equals(overdrawing)
-        && !query.token().equals(spared);
-  }
-
   /**
-   * Puts a partition in line to be spared. For the task's thread only, as is {@link #leaveLine}.
+   * The bytes of one partition. They are queued in a message, then taken to assemble records, and
+   * then held by events until those are published.
+   *
+   * <p>The network's threads call {@link #tryCharge}, so the query's lock guards {@code queued} and
+   * {@code paused}. All else is for the task's thread.
    */
-  void joinLine(String token) {
-    shed.add(token);
-    spared = shed.iterator().next();
-  }
+  final class Account {
+    private long queued;
+    private boolean paused;
+    private long assembling;
+    private long held;
 
-  void leaveLine(String token) {
-    if (shed.remove(token)) {
-      spared = shed.isEmpty() ? null : shed.iterator().next();
+    /** Charges a message that has arrived, and may pause. False if the query must be shed. */
+    boolean tryCharge(long bytes) {
+      long windows = (long) pausedCalls.get() * ChannelPool.CALL_WINDOW_BYTES;
+      boolean exempt = queued + bytes <= ALLOWANCE_BYTES || equals(overdrawing) || equals(spared);
+      if (!exempt && used.get() + windows > limit) {
+        return false;
+      }
+      queued += bytes;
+      used.addAndGet(bytes);
+      setPaused(queued > (hasRoom() ? MAX_QUEUED_BYTES : ALLOWANCE_BYTES));
+      return true;
     }
-  }
 
-  /** For the task's thread only, as is {@link #endOverdraft}. */
-  boolean tryOverdraft(StreamQuery query) {
-    if (overdrawing == null) {
-      overdrawing = query;
+    boolean isPaused() {
+      return paused;
     }
-    return query.equals(overdrawing);
-  }
 
-  void endOverdraft(StreamQuery query) {
-    if (query.equals(overdrawing)) {
-      overdrawing = null;
+    /** Ends a pause if it may; {@code starved} says that the reader has nothing else to do. */
+    boolean tryResume(boolean starved) {
+      boolean resumes = paused && queued == 0 && (hasRoom() || (starved && tryOverdraft()));
+      if (resumes) {
+        setPaused(false);
+      }
+      return resumes;
+    }
+
+    void dequeue(long bytes) {
+      queued -= bytes;
+      assembling += bytes;
+    }
+
+    /** The bytes taken from the queue that no event has been made of yet. */
+    long assemblingBytes() {
+      return assembling;
+    }
+
+    /** Gives the first of {@code events} new events its share, which must be {@link #release}d. */
+    long holdShare(int events) {
+      long share = assembling / events;
+      assembling -= share;
+      held += share;
+      endOverdraft();
+      return share;
+    }
+
+    void release(long share) {
+      held -= share;
+      used.addAndGet(-share);
+    }
+
+    /** Gives back what a query that has ended leaves behind, apart from its events. */
+    void releaseQuery() {
+      used.addAndGet(-queued - assembling);
+      queued = 0;
+      assembling = 0;
+      setPaused(false);
+      endOverdraft();
+    }
+
+    /** Gives back all that events still hold, once the last query is released. */
+    void close() {
+      release(held);
+      leaveLine();
+    }
+
+    void joinLine() {
+      shed.add(this);
+      spared = shed.iterator().next();
+    }
+
+    void leaveLine() {
+      if (shed.remove(this)) {
+        spared = shed.isEmpty() ? null : shed.iterator().next();
+      }
+    }
+
+    private boolean tryOverdraft() {
+      if (overdrawing == null) {
+        overdrawing = this;
+      }
+      return equals(overdrawing);
+    }
+
+    private void endOverdraft() {
+      if (equals(overdrawing)) {
+        overdrawing = null;
+      }
+    }
+
+    private void setPaused(boolean pause) {
+      if (pause != paused) {
+        pausedCalls.addAndGet(pause ? 1 : -1);
+        paused = pause;
+      }
     }
   }
 }

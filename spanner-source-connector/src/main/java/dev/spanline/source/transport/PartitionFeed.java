@@ -9,12 +9,16 @@ import dev.spanline.source.parse.EventParser;
 import dev.spanline.source.parse.StreamEvent;
 import dev.spanline.source.parse.StreamEvent.Children;
 import dev.spanline.source.time.Nanos;
+import dev.spanline.source.transport.StreamQuery.Closed;
+import dev.spanline.source.transport.StreamQuery.Stop;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.apache.kafka.connect.errors.DataException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,46 +28,50 @@ import org.jspecify.annotations.Nullable;
  * {@link Children}: it is passed on when the query that sent the children has ended well.
  */
 public final class PartitionFeed {
-  /** An event, and the bytes to give back to the budget when it has been dealt with. */
-  public record Item(StreamEvent event, long bytes) {}
+  /** An event, and its share of the budget, which it holds until it is {@link #release}d. */
+  public record ChargedEvent(StreamEvent event, long bytes) {}
 
   private final String token;
   private final StreamEndpoint endpoint;
-  private final Runnable wake;
-  private final ByteBudget budget;
+  private final ByteBudget.Account account;
   private final EventParser parser;
+  private final LongSupplier clock;
+  private final Runnable wake;
   private final long stallNanos;
   private final long maxRecordBytes;
-  private final Deque<Item> items = new ArrayDeque<>();
+  private final Deque<ChargedEvent> parsed = new ArrayDeque<>();
   private final List<Child> children = new ArrayList<>();
   private @Nullable StreamQuery query;
   private RowAssembler assembler = new RowAssembler();
-  private long unassignedBytes;
   private long received;
   private long queriedFrom;
   private int failures;
-  private long retryAt = System.nanoTime();
+  private long retryAt;
   private boolean finished;
 
+  /** {@code clock} gives nanoseconds. */
   public PartitionFeed(
       StreamPartition partition,
       SourceConfig config,
       StreamEndpoint endpoint,
       ByteBudget budget,
       EventParser parser,
+      LongSupplier clock,
       Runnable wake) {
     this.token = partition.token();
     this.received = partition.time();
     this.endpoint = endpoint;
-    this.wake = wake;
-    this.budget = budget;
+    this.account = budget.openAccount();
     this.parser = parser;
+    this.clock = clock;
+    this.wake = wake;
     this.maxRecordBytes = config.recordBytes();
     this.stallNanos = config.stallTimeout().toNanos();
+    this.retryAt = clock.getAsLong();
   }
 
   public boolean needsQuery() {
-    return query == null && !finished && items.isEmpty() && System.nanoTime() - retryAt >= 0;
+    return query == null && !finished && parsed.isEmpty() && clock.getAsLong() - retryAt >= 0;
   }
 
   public void startQuery() {
@@ -71,7 +79,7 @@ public final class PartitionFeed {
     try {
       ExecuteSqlRequest request = endpoint.request(token, received);
       if (request != null) {
-        query = new StreamQuery(endpoint.newCall(), token, budget, wake);
+        query = new StreamQuery(endpoint.newCall(), account, clock, wake);
         query.start(request);
       }
     } catch (StatusRuntimeException e) {
@@ -79,39 +87,47 @@ public final class PartitionFeed {
     }
   }
 
-  /** The next event, which stays first until it is {@link #remove}d; null if none has come. */
-  public @Nullable Item peek() {
-    while (items.isEmpty() && query != null) {
+  /** Parses messages until there is an event, and deals with a query that has stopped. */
+  public void fill() {
+    while (parsed.isEmpty() && query != null) {
       RawMessage message = query.take();
       if (message == null) {
-        checkEnding(query);
-        break;
+        checkStop(query);
+        return;
       }
-      parse(message, query);
+      parse(message);
     }
-    return items.peek();
+  }
+
+  /** The next event, which stays first until it is {@link #remove}d. */
+  public @Nullable ChargedEvent peek() {
+    return parsed.peek();
   }
 
   public void remove() {
-    items.remove();
+    parsed.remove();
+  }
+
+  /** Says that an event has been published, or left out. */
+  public void release(ChargedEvent event) {
+    account.release(event.bytes);
   }
 
   /** Lets a paused query go on; {@code idle} says that the caller holds no events either. */
   public void demand(boolean idle) {
     if (query != null) {
-      query.resume(idle && items.isEmpty());
+      query.resume(idle && parsed.isEmpty());
     }
   }
 
+  /** Releases every event too, also those that the caller has removed. */
   public void close() {
-    budget.leaveLine(token);
     dropQuery();
-    items.forEach(item -> budget.add(-item.bytes));
-    items.clear();
+    parsed.clear();
+    account.close();
   }
 
-  private void parse(RawMessage message, StreamQuery from) {
-    unassignedBytes += message.size();
+  private void parse(RawMessage message) {
     List<StreamEvent> events = new ArrayList<>();
     for (List<Value> row : assembler.add(message.parse())) {
       try {
@@ -120,9 +136,7 @@ public final class PartitionFeed {
         throw new DataException("After " + Nanos.text(received) + ": " + e.getMessage());
       }
     }
-    if (!events.isEmpty()) {
-      budget.endOverdraft(from);
-    } else if (unassignedBytes > maxRecordBytes) {
+    if (events.isEmpty() && account.assemblingBytes() > maxRecordBytes) {
       throw new DataException(
           "The change stream's record after %s is larger than %s=%d. Raise that, and give the worker about five times as much heap."
               .formatted(Nanos.text(received), SourceConfig.RECORD_BYTES, maxRecordBytes));
@@ -136,44 +150,47 @@ public final class PartitionFeed {
       if (event.time() > received) {
         received = event.time();
         failures = 0;
-        budget.leaveLine(token);
+        account.leaveLine();
       }
-      long bytes = unassignedBytes / (events.size() - i);
-      unassignedBytes -= bytes;
-      items.add(new Item(event, bytes));
+      parsed.add(new ChargedEvent(event, account.holdShare(events.size() - i)));
     }
   }
 
-  private void checkEnding(StreamQuery open) {
-    Status ending = open.ending();
-    if (ending == null) {
+  private void checkStop(StreamQuery open) {
+    Stop stop = open.stop();
+    if (stop == null) {
       if (open.silentNanos() > stallNanos) {
-        retryOrFail(Status.DEADLINE_EXCEEDED);
+        retry(endpoint.noteFailure("no answer in " + SourceConfig.STALL_TIMEOUT, ++failures));
       }
-    } else if (open.wasShed()) {
-      budget.joinLine(token);
+    } else if (!(stop instanceof Closed closed)) {
+      account.joinLine();
       dropQuery();
-    } else if (!ending.isOk()) {
-      retryOrFail(ending);
+    } else if (!closed.status().isOk()) {
+      retryOrFail(closed.status());
     } else if (children.isEmpty()) {
       // Only child records finish a partition; this query just stopped early.
-      retryOrFail(Status.CANCELLED);
+      retry(endpoint.noteFailure("an end before the partition's end", ++failures));
     } else {
-      items.add(new Item(new Children(children.get(0).start(), List.copyOf(children)), 0));
+      parsed.add(new ChargedEvent(new Children(children.get(0).start(), List.copyOf(children)), 0));
       finished = true;
-      budget.leaveLine(token);
+      account.leaveLine();
       dropQuery();
     }
   }
 
   private void retryOrFail(Status status) {
-    budget.leaveLine(token);
-    dropQuery();
-    // A query can outlive what it began with, such as its token, so only a new one proves an error.
+    // A long query can outlive its access token or its session. So an error is taken to last only
+    // if the query that met it got no further than its start.
     if (received == queriedFrom) {
       endpoint.requireTransient(status, received);
     }
-    retryAt = System.nanoTime() + endpoint.noteFailure(status, ++failures).toNanos();
+    retry(endpoint.noteFailure(status, ++failures));
+  }
+
+  private void retry(Duration wait) {
+    account.leaveLine();
+    dropQuery();
+    retryAt = clock.getAsLong() + wait.toNanos();
   }
 
   private void dropQuery() {
@@ -181,8 +198,6 @@ public final class PartitionFeed {
       query.close();
       query = null;
     }
-    budget.add(-unassignedBytes);
-    unassignedBytes = 0;
     assembler = new RowAssembler();
     children.clear();
   }

@@ -23,4 +23,7 @@ public interface StreamEndpoint {
 
   /** Accounts for the latest of {@code failures} in a row, and says how long to wait. */
   Duration noteFailure(Status status, int failures);
+
+  /** The same for a query that went wrong without an error from Spanner. */
+  Duration noteFailure(String reason, int failures);
 }

@@ -6,6 +6,7 @@ import io.grpc.Metadata;
 import io.grpc.Status;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,36 +14,33 @@ import org.jspecify.annotations.Nullable;
  * for more while the budget allows, and the task's thread takes them.
  */
 final class StreamQuery extends ClientCall.Listener<RawMessage> {
-  private static final long MAX_QUEUED_BYTES = 1 << 20;
+  /** Why a query takes no more messages. */
+  sealed interface Stop {}
 
-  /** What a query may hold whatever the budget says, so that busy ones do not disturb idle ones. */
-  private static final long ALLOWANCE_BYTES = 4 << 10;
+  /** The call has ended, well or badly. */
+  record Closed(Status status) implements Stop {}
+
+  /** It was shed or closed here, which is no failure. */
+  record Cancelled() implements Stop {}
 
   private final ClientCall<ExecuteSqlRequest, RawMessage> call;
-  private final String token;
-  private final ByteBudget budget;
+  private final ByteBudget.Account account;
+  private final LongSupplier clock;
   private final Runnable wake;
   private final Deque<RawMessage> queue = new ArrayDeque<>();
-  private long queuedBytes;
-  private boolean paused;
-  private boolean shed;
-  private @Nullable Status ending;
-  private long waitingSince = System.nanoTime();
+  private @Nullable Stop stop;
+  private long waitingSince;
 
   StreamQuery(
       ClientCall<ExecuteSqlRequest, RawMessage> call,
-      String token,
-      ByteBudget budget,
+      ByteBudget.Account account,
+      LongSupplier clock,
       Runnable wake) {
-    this.token = token;
     this.call = call;
-    this.budget = budget;
+    this.account = account;
+    this.clock = clock;
     this.wake = wake;
-  }
-
-  /** The token of its partition. */
-  String token() {
-    return token;
+    this.waitingSince = clock.getAsLong();
   }
 
   void start(ExecuteSqlRequest request) {
@@ -54,23 +52,24 @@ final class StreamQuery extends ClientCall.Listener<RawMessage> {
 
   @Override
   public void onMessage(RawMessage message) {
-    boolean refused;
-    boolean more = false;
+    boolean charged;
+    boolean paused;
     synchronized (this) {
-      if (ending != null) {
+      if (stop != null) {
         return;
       }
-      refused = queuedBytes + message.size() > ALLOWANCE_BYTES && budget.refuses(this);
-      if (refused) {
-        shed = true;
-        ending = Status.CANCELLED;
+      charged = account.tryCharge(message.size());
+      paused = account.isPaused();
+      if (charged) {
+        queue.add(message);
+        waitingSince = clock.getAsLong();
       } else {
-        more = enqueue(message);
+        stop = new Cancelled();
       }
     }
-    if (refused) {
+    if (!charged) {
       call.cancel("The reader has no room.", null);
-    } else if (more) {
+    } else if (!paused) {
       call.request(1);
     }
     wake.run();
@@ -79,76 +78,46 @@ final class StreamQuery extends ClientCall.Listener<RawMessage> {
   @Override
   public void onClose(Status status, Metadata trailers) {
     synchronized (this) {
-      ending = ending == null ? status : ending;
+      stop = stop == null ? new Closed(status) : stop;
     }
     wake.run();
   }
 
-  /** The next message. Its bytes stay charged to the budget, for the caller to give back. */
   synchronized @Nullable RawMessage take() {
     RawMessage message = queue.poll();
     if (message != null) {
-      queuedBytes -= message.size();
+      account.dequeue(message.size());
     }
     return message;
   }
 
-  /** How the query ended, once all its messages have been taken. */
-  synchronized @Nullable Status ending() {
-    return queue.isEmpty() ? ending : null;
-  }
-
-  /** Whether it was cancelled for lack of room, which is no failure. */
-  synchronized boolean wasShed() {
-    return shed;
+  /** Null until the query has stopped and all its messages have been taken. */
+  synchronized @Nullable Stop stop() {
+    return queue.isEmpty() ? stop : null;
   }
 
   /** How long Spanner has left a request for a message unanswered. */
   synchronized long silentNanos() {
-    return paused ? 0 : System.nanoTime() - waitingSince;
+    return account.isPaused() ? 0 : clock.getAsLong() - waitingSince;
   }
 
   /** Asks for more if it is paused; {@code starved} says that its reader has nothing else to do. */
   void resume(boolean starved) {
     synchronized (this) {
-      boolean wanted = paused && queue.isEmpty();
-      if (!wanted || !(budget.hasRoom() || (starved && budget.tryOverdraft(this)))) {
+      if (!account.tryResume(starved)) {
         return;
       }
-      unpause();
+      waitingSince = clock.getAsLong();
     }
     call.request(1);
   }
 
   void close() {
     synchronized (this) {
-      ending = Status.CANCELLED;
-      budget.add(-queuedBytes);
-      queuedBytes = 0;
+      stop = new Cancelled();
       queue.clear();
-      unpause();
+      account.releaseQuery();
     }
-    budget.endOverdraft(this);
     call.cancel("The reader is done.", null);
-  }
-
-  private boolean enqueue(RawMessage message) {
-    queue.add(message);
-    queuedBytes += message.size();
-    budget.add(message.size());
-    waitingSince = System.nanoTime();
-    paused = queuedBytes > (budget.hasRoom() ? MAX_QUEUED_BYTES : ALLOWANCE_BYTES);
-    if (paused) {
-      budget.addPaused(1);
-    }
-    return !paused;
-  }
-
-  private void unpause() {
-    if (paused) {
-      budget.addPaused(-1);
-      paused = false;
-      waitingSince = System.nanoTime();
-    }
   }
 }
