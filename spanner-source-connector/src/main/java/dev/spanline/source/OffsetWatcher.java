@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -22,15 +23,13 @@ final class OffsetWatcher {
   private static final Logger LOG = LoggerFactory.getLogger(OffsetWatcher.class);
   private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(1);
 
-  private record Result(@Nullable StoredOffsets stored) {}
-
   private final OffsetStorageReader reader;
   private final BackgroundPool pool;
   private final int tasks;
   private final long intervalNanos;
   private int keys;
   private int failures;
-  private @Nullable Future<Result> pending;
+  private @Nullable Future<Optional<StoredOffsets>> pending;
   private long dueAt = System.nanoTime();
 
   OffsetWatcher(
@@ -53,23 +52,23 @@ final class OffsetWatcher {
     if (pending == null || !pending.isDone()) {
       return null;
     }
-    Result result = BackgroundPool.outcome(pending);
+    Optional<StoredOffsets> stored = BackgroundPool.outcome(pending);
     pending = null;
     dueAt = System.nanoTime() + intervalNanos;
-    return result.stored;
+    return stored.orElse(null);
   }
 
-  private Result read() {
+  private Optional<StoredOffsets> read() {
     Map<Map<String, Object>, Map<String, Object>> found;
     try {
       found = reader.offsets(IntStream.range(0, keys).mapToObj(OffsetFormat::keyOf).toList());
     } catch (ConnectException e) {
-      // A task that is being stopped fails one read, which is not worth a word.
+      // Stopping a task fails its last read, so a single failure is not logged.
       if (++failures == 3) {
         LOG.warn("The stored offsets cannot be read. Retrying; handovers wait meanwhile.", e);
       }
 
-      return new Result(null);
+      return Optional.empty();
     }
     failures = 0;
     Map<Integer, Map<String, Object>> byTask = new HashMap<>();
@@ -82,6 +81,6 @@ final class OffsetWatcher {
       }
     }
     keys = inUse;
-    return new Result(new StoredOffsets(byTask));
+    return Optional.of(new StoredOffsets(byTask));
   }
 }

@@ -111,7 +111,7 @@ final class ProgressReporter {
     return struct.fields().stream().map(Field::name).collect(toSet());
   }
 
-  /** Only a stored watermark is announced: the records before it are certain to be in Kafka. */
+  /** Announces a watermark only once it is stored, which proves that its records are in Kafka. */
   void observe(StoredOffsets stored, Lineage lineage, PollBatch out) {
     stored.watermark(task, lineage).ifPresent(time -> watermark = OptionalLong.of(time));
     records.watermark(watermark);

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.spanline.common.config.TaskConfigs;
 import dev.spanline.common.spanner.SpannerErrors;
-import dev.spanline.source.complete.Completions;
+import dev.spanline.source.complete.CompletionReads;
 import dev.spanline.source.complete.RowFetcher;
 import dev.spanline.source.config.NameFilter;
 import dev.spanline.source.config.SourceConfig;
@@ -158,7 +158,7 @@ final class RunningTask implements AutoCloseable {
             new ShapeFinder(
                 config.tables(), schema, shapes, metrics.schemaChanges::increment, wake),
             config.completesRows()
-                ? new Completions(fetcher, config.bufferBytes(), metrics, wake)
+                ? new CompletionReads(fetcher, config.bufferBytes(), metrics, wake)
                 : null,
             records,
             metrics,

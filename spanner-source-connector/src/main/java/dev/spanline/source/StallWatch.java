@@ -24,7 +24,7 @@ final class StallWatch {
   private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(1);
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
 
-  private record Position(Work slowest, long snapshotRows) {}
+  private record Observation(Work slowest, long snapshotRows) {}
 
   private final SourceMetrics metrics;
   private final LongSupplier clock;
@@ -32,7 +32,7 @@ final class StallWatch {
   private final long end;
   private final long limitNanos;
   private final long heartbeatNanos;
-  private @Nullable Position position;
+  private @Nullable Observation last;
   private long movedAt;
   private long warnAt;
   private long lookAt;
@@ -74,9 +74,10 @@ final class StallWatch {
                     .thenComparing(work -> !running.contains(work.id())))
             .orElse(null);
     metrics.slowestMillis.set((slowest == null ? Nanos.NEVER : slowest.time()) / Nanos.PER_MILLI);
-    Position current = slowest == null ? null : new Position(slowest, metrics.snapshotRows.sum());
-    if (current == null || !current.equals(position)) {
-      position = current;
+    Observation current =
+        slowest == null ? null : new Observation(slowest, metrics.snapshotRows.sum());
+    if (current == null || !current.equals(last)) {
+      last = current;
       movedAt = now;
       // An idle partition moves only with its heartbeats.
       warnAt = now + Math.max(limitNanos, heartbeatNanos + heartbeatNanos / 4);

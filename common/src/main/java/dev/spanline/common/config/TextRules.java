@@ -1,6 +1,7 @@
 package dev.spanline.common.config;
 
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef.Validator;
@@ -10,11 +11,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Rules for settings that hold text. Null and empty both mean "not set". */
 public final class TextRules {
-  public static final Validator REQUIRED = new Matching("(?s).+", "set to a value");
+  public static final Validator REQUIRED = matching("(?s).+", "set to a value");
   public static final Validator HOST_AND_PORT =
-      new Matching("|([\\w.-]+|\\[[0-9a-fA-F:]+]):\\d{1,5}", "host:port, with no scheme");
+      matching("|([\\w.-]+|\\[[0-9a-fA-F:]+]):\\d{1,5}", "host:port, with no scheme");
 
   private TextRules() {}
+
+  /** {@code description} completes the sentence "The key must be ...". */
+  public static Validator matching(String regex, String description) {
+    return rule(value -> Pattern.matches(regex, text(value)), description);
+  }
+
+  /** {@code accepts} is given the empty text for a key that is not set. */
+  public static Validator rule(Predicate<Object> accepts, String description) {
+    return new Rule(accepts, description);
+  }
 
   /** The text of a string or password key; empty if it is not set. */
   public static String optional(AbstractConfig config, String key) {
@@ -34,10 +45,10 @@ public final class TextRules {
     return value == null ? "" : value.toString();
   }
 
-  private record Matching(String regex, String description) implements Validator {
+  private record Rule(Predicate<Object> accepts, String description) implements Validator {
     @Override
     public void ensureValid(String key, @Nullable Object value) {
-      if (!Pattern.matches(regex, text(value))) {
+      if (!accepts.test(value == null ? "" : value)) {
         throw new ConfigException(key + " must be " + description + ".");
       }
     }

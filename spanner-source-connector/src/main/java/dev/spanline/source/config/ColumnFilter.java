@@ -13,7 +13,7 @@ public final class ColumnFilter {
     this.excludedEverywhere = NameList.ofPlainColumns(exclude);
   }
 
-  /** Whether the lists let a column through, leaving aside that a key column always passes. */
+  /** What the lists say of a column. A key column is published whatever they say. */
   public boolean accepts(String table, String column) {
     return qualified.accepts(table + "." + column) && !excludedEverywhere.matches(column);
   }

@@ -42,7 +42,7 @@ final class EpochState {
         && outstanding.stream().map(Work::id).distinct().count() == outstanding.size();
   }
 
-  /** If all the oldest partitions await parents, those parents are nowhere and never will be. */
+  /** Parents are older than their children, so if all the oldest wait, their parents are lost. */
   private boolean oldestCanRun() {
     long oldest = times(StreamPartition.class).getMin();
     for (Work work : outstanding) {

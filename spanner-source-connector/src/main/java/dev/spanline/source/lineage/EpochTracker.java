@@ -107,7 +107,8 @@ public final class EpochTracker {
               .formatted(own.settings().stream(), settings.stream()));
     }
     EpochState all = new EpochState(stored.statesOf(own.settings(), own.epoch()));
-    // A task of the old epoch may have got past `now` before it stopped.
+    // A snapshot must not be older than a change that is published already, and a task of the old
+    // epoch may have read past `now` before it stopped.
     long time = Math.max(assignment.now(), all.times(Work.class).getMax());
     List<Work> requested =
         own.settings().snapshotRequest().equals(settings.snapshotRequest())

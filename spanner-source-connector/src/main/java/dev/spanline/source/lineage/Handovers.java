@@ -46,7 +46,10 @@ record Handovers(
     return new Handovers(gcHorizon, grants, adopted, all);
   }
 
-  /** Grants of ranges stay until the snapshot is over, so that a recovery can find them all. */
+  /**
+   * Drops the entries that every task's stored watermark has passed. Grants of ranges stay until
+   * the snapshot is over, because a recovery reads again every range that any offset mentions.
+   */
   Handovers withoutGarbage(long lowestWatermark, boolean snapshotRuns) {
     long horizon = Math.max(gcHorizon, lowestWatermark);
     Predicate<Work> needed =

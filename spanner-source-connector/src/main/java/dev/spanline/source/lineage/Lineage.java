@@ -6,7 +6,7 @@ import com.google.common.collect.Sets;
 import com.google.protobuf.ListValue;
 import dev.spanline.source.lineage.EpochTracker.Assignment;
 import dev.spanline.source.lineage.Handovers.Grant;
-import dev.spanline.source.lineage.StreamPartition.Child;
+import dev.spanline.source.lineage.StreamPartition.ChildPartition;
 import dev.spanline.source.lineage.Wait.ForParent;
 import dev.spanline.source.lineage.Wait.ForTask;
 import java.util.ArrayList;
@@ -120,10 +120,10 @@ public final class Lineage {
   }
 
   /** Records that a partition has ended, and that all its changes have been handed to Connect. */
-  public void finish(StreamPartition parent, Collection<Child> children) {
+  public void finish(StreamPartition parent, Collection<ChildPartition> children) {
     work.remove(parent.id());
     Map<String, Work> created = new LinkedHashMap<>();
-    for (Child child : children) {
+    for (ChildPartition child : children) {
       NavigableSet<String> parents = new TreeSet<>(List.of(parent.id()));
       long start = child.start();
       if (parent.isRoot()) {
@@ -214,7 +214,7 @@ public final class Lineage {
       endWaits(GenerationBarrier.WAIT::equals);
     }
     EpochState all = epochState();
-    // Task 0 begins an epoch with all its work, so without its state nothing can be concluded.
+    // An epoch's work all starts out in task 0's state, so without that the picture has holes.
     boolean complete = task == 0 || storedStates.get(0).watermark() > 0;
     if (!complete || !all.isConsistent()) {
       return false;

@@ -17,7 +17,8 @@ public record ResumePoint(long time, List<Mark> marks, Map<String, Gaps> gaps) {
   /**
    * A place within a transaction.
    *
-   * @param step twice the row's index in its record, plus one once its tombstone, if any, is out
+   * @param step how far into the record: row 3 is step 7, but a delete of row 3 that a tombstone
+   *     follows is step 6, and the tombstone is step 7
    */
   public record Mark(String transaction, long sequence, int step) {
     /** The step of a record whose rows are all published. */

@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 public record StreamPartition(String id, String token, ResumePoint resumePoint, List<Wait> waits)
     implements Work {
   /** A partition as its parent's last records announce it. */
-  public record Child(String token, long start, List<String> parentTokens) {}
+  public record ChildPartition(String token, long start, List<String> parentTokens) {}
 
   static StreamPartition of(String token, ResumePoint resumePoint, List<Wait> waits) {
     return new StreamPartition(Work.idOf(token), token, resumePoint, List.copyOf(waits));

@@ -4,14 +4,14 @@ import com.google.protobuf.Value;
 import com.google.spanner.v1.StructType;
 import dev.spanline.common.Rfc3339;
 import dev.spanline.common.change.ColumnType;
-import dev.spanline.source.lineage.StreamPartition.Child;
+import dev.spanline.source.lineage.StreamPartition.ChildPartition;
 import dev.spanline.source.parse.RecordColumns.Mention;
 import dev.spanline.source.parse.StreamEvent.Children;
 import dev.spanline.source.parse.StreamEvent.DataChange;
 import dev.spanline.source.parse.StreamEvent.Heartbeat;
 import dev.spanline.source.parse.StreamEvent.Mod;
 import dev.spanline.source.parse.StreamEvent.ModType;
-import dev.spanline.source.publish.Commit;
+import dev.spanline.source.publish.RecordHeader;
 import dev.spanline.source.time.Nanos;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ public final class EventParser {
 
   private final Map<String, ColumnType> types = new HashMap<>();
   private StructType rowType = StructType.getDefaultInstance();
-  private Node.Fields fields = Node.Fields.of(rowType);
+  private Node.FieldIndex fields = Node.FieldIndex.of(rowType);
   private String lastTimeText = "1970-01-01T00:00:00Z";
   private long lastTime;
 
@@ -63,14 +63,14 @@ public final class EventParser {
     }
     if (type != rowType) {
       rowType = type;
-      fields = Node.Fields.of(type);
+      fields = Node.FieldIndex.of(type);
     }
     return new Node.OfStruct(fields, row).nodes(type.getFields(0).getName());
   }
 
   private DataChange dataChange(Node record) throws IOException {
-    Commit commit =
-        new Commit(
+    RecordHeader header =
+        new RecordHeader(
             time(record.text("commit_timestamp")),
             record.text("server_transaction_id"),
             record.text("record_sequence"),
@@ -80,7 +80,7 @@ public final class EventParser {
             record.text("transaction_tag"),
             record.flag("is_system_transaction"),
             record.text("value_capture_type"));
-    if (Long.parseLong(commit.sequence()) < 0) {
+    if (Long.parseLong(header.sequence()) < 0) {
       throw new IOException("A record's sequence is negative.");
     }
     List<Mention> mentions = new ArrayList<>();
@@ -96,15 +96,18 @@ public final class EventParser {
     ModType modType = ModType.valueOf(record.text("mod_type"));
     RecordColumns columns =
         new RecordColumns(
-            record.text("table_name"), modType.namesWholeRow(commit.captureType()), mentions);
-    return new DataChange(commit, columns, modType, mods);
+            record.text("table_name"), modType.namesWholeRow(header.captureType()), mentions);
+    return new DataChange(header, columns, modType, mods);
   }
 
   private Children children(Node record) {
     long start = time(record.text("start_timestamp"));
-    List<Child> children =
+    List<ChildPartition> children =
         record.nodes("child_partitions").stream()
-            .map(one -> new Child(one.text("token"), start, one.texts("parent_partition_tokens")))
+            .map(
+                one ->
+                    new ChildPartition(
+                        one.text("token"), start, one.texts("parent_partition_tokens")))
             .toList();
     return new Children(start, children);
   }

@@ -24,9 +24,9 @@ interface Node {
   }
 
   /** Where a GoogleSQL struct has each field, worked out once per query. */
-  record Fields(Map<String, Integer> indexes, Map<String, Fields> nested) {
-    static Fields of(StructType struct) {
-      Fields fields = new Fields(new HashMap<>(), new HashMap<>());
+  record FieldIndex(Map<String, Integer> indexes, Map<String, FieldIndex> nested) {
+    static FieldIndex of(StructType struct) {
+      FieldIndex fields = new FieldIndex(new HashMap<>(), new HashMap<>());
       for (int i = 0; i < struct.getFieldsCount(); i++) {
         String name = struct.getFields(i).getName();
         Type element = struct.getFields(i).getType().getArrayElementType();
@@ -40,7 +40,7 @@ interface Node {
   }
 
   /** A GoogleSQL struct. */
-  record OfStruct(Fields fields, List<Value> values) implements Node {
+  record OfStruct(FieldIndex fields, List<Value> values) implements Node {
     @Override
     public String text(String field) {
       Value value = value(field);
@@ -50,7 +50,7 @@ interface Node {
     @Override
     public List<Node> nodes(String field) {
       List<Value> elements = value(field).getListValue().getValuesList();
-      Fields inner = fields.nested.get(field);
+      FieldIndex inner = fields.nested.get(field);
       if (inner == null || elements.isEmpty()) {
         return List.of();
       }

@@ -1,7 +1,7 @@
 package dev.spanline.source.parse;
 
-import dev.spanline.source.lineage.StreamPartition.Child;
-import dev.spanline.source.publish.Commit;
+import dev.spanline.source.lineage.StreamPartition.ChildPartition;
+import dev.spanline.source.publish.RecordHeader;
 import java.util.List;
 
 /** A record of a change stream, in either dialect. */
@@ -12,18 +12,18 @@ public sealed interface StreamEvent {
   record Heartbeat(long time) implements StreamEvent {}
 
   /** Partitions that take over at this time. */
-  record Children(long time, List<Child> children) implements StreamEvent {}
+  record Children(long time, List<ChildPartition> children) implements StreamEvent {}
 
   /** Changes of one kind to one table. */
-  record DataChange(Commit commit, RecordColumns columns, ModType modType, List<Mod> mods)
+  record DataChange(RecordHeader header, RecordColumns columns, ModType modType, List<Mod> mods)
       implements StreamEvent {
     @Override
     public long time() {
-      return commit.time();
+      return header.time();
     }
 
     public boolean hasOldValues() {
-      return commit.captureType().contains("OLD");
+      return header.captureType().contains("OLD");
     }
   }
 

@@ -46,24 +46,24 @@ public final class ChangeRecords {
       Map<String, ?> offset,
       TableShape shape,
       DecodedChange change,
-      Commit commit,
+      RecordHeader header,
       Position position,
       String partitionToken) {
     boolean ttl =
-        commit.system() && commit.tag().equals(TTL_TAG) && change.op().equals(Envelope.OP_DELETE);
+        header.system() && header.tag().equals(TTL_TAG) && change.op().equals(Envelope.OP_DELETE);
     Struct source =
         source(shape, position)
             .put(SourceInfo.SNAPSHOT, "false")
-            .put(SourceInfo.SEQUENCE, commit.sequence())
-            .put(SourceInfo.SERVER_TRANSACTION_ID, commit.transaction())
-            .put(SourceInfo.NUMBER_RECORDS_IN_TRANSACTION, commit.records())
-            .put(SourceInfo.TRANSACTION_TAG, commit.tag())
-            .put(SourceInfo.SYSTEM_TRANSACTION, commit.system())
-            .put(SourceInfo.VALUE_CAPTURE_TYPE, commit.captureType())
+            .put(SourceInfo.SEQUENCE, header.sequence())
+            .put(SourceInfo.SERVER_TRANSACTION_ID, header.transaction())
+            .put(SourceInfo.NUMBER_RECORDS_IN_TRANSACTION, header.records())
+            .put(SourceInfo.TRANSACTION_TAG, header.tag())
+            .put(SourceInfo.SYSTEM_TRANSACTION, header.system())
+            .put(SourceInfo.VALUE_CAPTURE_TYPE, header.captureType())
             .put(SourceInfo.PARTITION_TOKEN, partitionToken)
             .put(SourceInfo.MOD_NUMBER, position.mod())
-            .put(SourceInfo.IS_LAST_RECORD_IN_TRANSACTION_IN_PARTITION, commit.lastInPartition())
-            .put(SourceInfo.NUMBER_OF_PARTITIONS_IN_TRANSACTION, commit.partitions())
+            .put(SourceInfo.IS_LAST_RECORD_IN_TRANSACTION_IN_PARTITION, header.lastInPartition())
+            .put(SourceInfo.NUMBER_OF_PARTITIONS_IN_TRANSACTION, header.partitions())
             .put(SourceInfo.TTL_DELETE, ttl)
             .put(SourceInfo.ROW_GONE, change.rowGone());
     change.completedAt().ifPresent(at -> source.put(SourceInfo.COMPLETED_AT, Nanos.text(at)));

@@ -15,9 +15,9 @@ import org.apache.kafka.connect.errors.ConnectException;
 
 /** Gives equal tables the same shape, since converters find a known schema fastest by identity. */
 public final class Shapes {
-  private record Key(String table, List<CapturedColumn> columns) {}
+  private record TableColumns(String table, List<CapturedColumn> columns) {}
 
-  private final LoadingCache<Key, TableShape> shapes;
+  private final LoadingCache<TableColumns, TableShape> shapes;
   private final AvroNameCheck avroNames;
 
   public Shapes(SourceConfig config) {
@@ -36,7 +36,7 @@ public final class Shapes {
   }
 
   public TableShape of(String table, List<CapturedColumn> columns) {
-    TableShape shape = shapes.getUnchecked(new Key(table, List.copyOf(columns)));
+    TableShape shape = shapes.getUnchecked(new TableColumns(table, List.copyOf(columns)));
     Optional<String> problem = avroNames.problem(table, shape.published());
     if (problem.isPresent()) {
       throw new ConnectException(problem.get());

@@ -16,7 +16,7 @@ public final class SchemaLookup {
    * @param sameUntil a time at which the table had the same columns still
    * @param recent the table as it was last read at the present time, for the next lookup
    */
-  record Result(
+  record Answer(
       ShapeRequest request,
       StreamCatalog.TableVersion table,
       long sameUntil,
@@ -32,7 +32,7 @@ public final class SchemaLookup {
     this.topics = topics;
   }
 
-  Result read(ShapeRequest request, StreamCatalog.@Nullable TableVersion recent) {
+  Answer read(ShapeRequest request, StreamCatalog.@Nullable TableVersion recent) {
     String name = request.columns().table();
     StreamCatalog.TableVersion table =
         versions.atOrOldest(
@@ -43,13 +43,13 @@ public final class SchemaLookup {
             });
     long age = System.currentTimeMillis() * Nanos.PER_MILLI - request.time();
     if (age <= TableHistory.FRESH_NANOS || table.readAt() != request.time()) {
-      return new Result(request, table, table.readAt(), recent);
+      return new Answer(request, table, table.readAt(), recent);
     }
     // In a backlog: if the table has the same columns today, the records between need no lookup.
     boolean usable = recent != null && recent.readAt() >= request.time();
     StreamCatalog.TableVersion later =
         usable ? requireNonNull(recent) : catalog.table(name, catalog.now());
     boolean same = later.columns().equals(table.columns());
-    return new Result(request, table, same ? later.readAt() : table.readAt(), later);
+    return new Answer(request, table, same ? later.readAt() : table.readAt(), later);
   }
 }

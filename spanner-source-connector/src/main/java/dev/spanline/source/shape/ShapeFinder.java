@@ -18,7 +18,7 @@ public final class ShapeFinder implements AutoCloseable {
   private static final class TableState {
     private final boolean published;
     private final TableHistory history;
-    private @Nullable Future<SchemaLookup.Result> lookup;
+    private @Nullable Future<SchemaLookup.Answer> lookup;
     private StreamCatalog.@Nullable TableVersion recent;
 
     TableState(boolean published, TableHistory history) {
@@ -58,7 +58,7 @@ public final class ShapeFinder implements AutoCloseable {
   public @Nullable TableShape poll(ShapeRequest request) {
     TableState state = stateOf(request.columns().table());
     if (state.lookup != null && state.lookup.isDone()) {
-      SchemaLookup.Result found = BackgroundPool.outcome(state.lookup);
+      SchemaLookup.Answer found = BackgroundPool.outcome(state.lookup);
       state.lookup = null;
       state.recent = found.recent();
       TableShape learned = state.history.learn(found.request(), found.table(), found.sameUntil());
@@ -68,7 +68,7 @@ public final class ShapeFinder implements AutoCloseable {
         return learned;
       }
     }
-    TableShape shape = state.history.find(request);
+    TableShape shape = state.history.confirm(request);
     if (shape == null && state.lookup == null) {
       StreamCatalog.TableVersion recent = state.recent;
       state.lookup = pool.submit(() -> schema.read(request, recent));

@@ -16,9 +16,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one table looked like when, by commit time; partitions are read at different times at once.
  *
- * <p>A partial update cannot show that the table has a column more than the shape, so a shape must
- * have been confirmed since the partition began to be read. Any value that the row has in a newer
- * column was then written in this partition, and that record did not fit.
+ * <p>A partial update names only the modified columns, so it fits a shape that lacks a column added
+ * since. Its row would then be published without that column's value. To rule that out, a shape
+ * must have been confirmed since the partition began to be read. If a row has been given a value in
+ * a new column after that, the change came through this partition, did not fit the shape, and so
+ * caused a lookup.
  */
 final class TableHistory {
   /** How long, in commit time, a column that no record mentions can go unnoticed. */
@@ -26,15 +28,15 @@ final class TableHistory {
 
   private static final int MAX_VERSIONS = 16;
 
-  private static final class Version {
+  private static final class ShapeVersion {
     private final TableShape shape;
     private final Map<String, CapturedColumn> columns;
     private long confirmedUntil;
 
-    /** A whole row that lacked columns although the information schema showed them. */
+    /** A whole row known to lack some of these columns, so that its like needs no lookup. */
     private @Nullable RecordColumns shortRow;
 
-    Version(TableShape shape) {
+    ShapeVersion(TableShape shape) {
       this.shape = shape;
       this.columns = RecordColumns.byName(shape.captured());
     }
@@ -42,16 +44,19 @@ final class TableHistory {
 
   private final Shapes shapes;
   private final Runnable onChange;
-  private final NavigableMap<Long, Version> versions = new TreeMap<>();
+  private final NavigableMap<Long, ShapeVersion> versions = new TreeMap<>();
 
   TableHistory(Shapes shapes, Runnable onChange) {
     this.shapes = shapes;
     this.onChange = onChange;
   }
 
-  /** Null if the information schema must be asked. */
-  @Nullable TableShape find(ShapeRequest request) {
-    Version version = versionAt(request.time());
+  /**
+   * Checks a record against the shape of its time, which a whole row also keeps fresh. Returns that
+   * shape, or null if the information schema must be asked.
+   */
+  @Nullable TableShape confirm(ShapeRequest request) {
+    ShapeVersion version = versionAt(request.time());
     RecordColumns mentioned = request.columns();
     if (version == null || !mentioned.fits(version.columns)) {
       return null;
@@ -72,7 +77,7 @@ final class TableHistory {
    * @param sameUntil a time at which the table was found to be the same still
    */
   TableShape learn(ShapeRequest request, StreamCatalog.TableVersion table, long sameUntil) {
-    Version version = versionAt(request.time());
+    ShapeVersion version = versionAt(request.time());
     List<CapturedColumn> columns = columnsFor(request, table, version);
     if (version == null || !version.shape.captured().equals(columns)) {
       if (version != null) {
@@ -81,7 +86,7 @@ final class TableHistory {
       if (versions.size() >= MAX_VERSIONS) {
         versions.pollFirstEntry();
       }
-      version = new Version(shapes.of(table.name(), columns));
+      version = new ShapeVersion(shapes.of(table.name(), columns));
       versions.put(request.time(), version);
     }
     long until = columns.equals(table.columns()) ? sameUntil : request.time();
@@ -93,7 +98,7 @@ final class TableHistory {
   }
 
   private static List<CapturedColumn> columnsFor(
-      ShapeRequest request, StreamCatalog.TableVersion table, @Nullable Version earlier) {
+      ShapeRequest request, StreamCatalog.TableVersion table, @Nullable ShapeVersion earlier) {
     RecordColumns mentioned = request.columns();
     if (table.readAt() == request.time()) {
       if (table.columns().isEmpty()
@@ -117,8 +122,8 @@ final class TableHistory {
     return stillHolds ? seen : mentioned.overlay(known);
   }
 
-  private @Nullable Version versionAt(long time) {
-    Map.Entry<Long, Version> entry = versions.floorEntry(time);
+  private @Nullable ShapeVersion versionAt(long time) {
+    Map.Entry<Long, ShapeVersion> entry = versions.floorEntry(time);
     return entry == null ? null : entry.getValue();
   }
 }

@@ -1,7 +1,7 @@
 package dev.spanline.source.stream;
 
 import dev.spanline.common.change.Position;
-import dev.spanline.source.complete.Completions;
+import dev.spanline.source.complete.CompletionReads;
 import dev.spanline.source.config.SourceMetrics;
 import dev.spanline.source.lineage.Lineage;
 import dev.spanline.source.lineage.ResumePoint;
@@ -10,9 +10,9 @@ import dev.spanline.source.lineage.StreamPartition;
 import dev.spanline.source.parse.StreamEvent.Children;
 import dev.spanline.source.parse.StreamEvent.DataChange;
 import dev.spanline.source.publish.ChangeRecords;
-import dev.spanline.source.publish.Commit;
 import dev.spanline.source.publish.DecodedChange;
 import dev.spanline.source.publish.PollBatch;
+import dev.spanline.source.publish.RecordHeader;
 import dev.spanline.source.publish.TableShape;
 import dev.spanline.source.shape.ShapeFinder;
 import dev.spanline.source.shape.ShapeRequest;
@@ -31,17 +31,17 @@ import org.jspecify.annotations.Nullable;
 final class PartitionReader {
   private static final int MAX_RECORDS_AHEAD = 32;
 
-  /** An event that awaits its turn. {@code batch} is null if it publishes nothing. */
-  private record Lookahead(ChargedEvent charged, @Nullable ChangeBatch batch) {
+  /** An event that awaits its turn. {@code rows} is null if it publishes nothing. */
+  private record Lookahead(ChargedEvent charged, @Nullable RecordRows rows) {
     void close() {
-      if (batch != null) {
-        batch.close();
+      if (rows != null) {
+        rows.close();
       }
     }
   }
 
   private final ShapeFinder finder;
-  private final @Nullable Completions completions;
+  private final @Nullable CompletionReads completions;
   private final ChangeRecords records;
   private final SourceMetrics metrics;
   private final Lineage lineage;
@@ -55,7 +55,7 @@ final class PartitionReader {
       Lineage lineage,
       PartitionFeed feed,
       ShapeFinder finder,
-      @Nullable Completions completions,
+      @Nullable CompletionReads completions,
       ChangeRecords records,
       SourceMetrics metrics) {
     this.finder = finder;
@@ -101,21 +101,21 @@ final class PartitionReader {
         }
         return;
       }
-      ChangeBatch batch = null;
+      RecordRows rows = null;
       if (charged.event() instanceof DataChange record && isWanted(record)) {
-        batch = batchOf(record);
-        if (batch == null) {
+        rows = rowsOf(record);
+        if (rows == null) {
           return;
         }
       }
       feed.remove();
-      ahead.add(new Lookahead(charged, batch));
+      ahead.add(new Lookahead(charged, rows));
     }
   }
 
   /** Starts on the last record's rows; true once that record needs no further permit. */
   private boolean prepareLast() {
-    ChangeBatch last = ahead.isEmpty() ? null : ahead.getLast().batch;
+    RecordRows last = ahead.isEmpty() ? null : ahead.getLast().rows;
     if (last == null) {
       return true;
     }
@@ -129,18 +129,18 @@ final class PartitionReader {
 
   /** A new query repeats records. They are left out here, before they cost decoding and reads. */
   private boolean isWanted(DataChange record) {
-    Commit commit = record.commit();
+    RecordHeader header = record.header();
     Mark last =
         new Mark(
-            commit.transaction(), Long.parseLong(commit.sequence()), 2 * record.mods().size() - 1);
+            header.transaction(), Long.parseLong(header.sequence()), 2 * record.mods().size() - 1);
     return !partition.resumePoint().covers(record.time(), last)
         && finder.isPublished(record.columns().table());
   }
 
-  private @Nullable ChangeBatch batchOf(DataChange record) {
+  private @Nullable RecordRows rowsOf(DataChange record) {
     ShapeRequest shapeRequest = new ShapeRequest(record.columns(), record.time(), readSince);
     TableShape shape = finder.poll(shapeRequest);
-    return shape == null ? null : new ChangeBatch(record, shapeRequest, shape, finder, completions);
+    return shape == null ? null : new RecordRows(record, shapeRequest, shape, finder, completions);
   }
 
   /** True if the first event is now published in full. */
@@ -149,9 +149,9 @@ final class PartitionReader {
     if (entry == null) {
       return false;
     }
-    if (entry.batch != null) {
+    if (entry.rows != null) {
       try {
-        if (!publish(entry.batch, out)) {
+        if (!publish(entry.rows, out)) {
           return false;
         }
       } catch (DataException e) {
@@ -168,31 +168,31 @@ final class PartitionReader {
     return true;
   }
 
-  private boolean publish(ChangeBatch batch, PollBatch out) {
-    Commit commit = batch.record().commit();
-    long sequence = Long.parseLong(commit.sequence());
-    while (!batch.isDone() && !out.isFull()) {
-      int index = batch.index();
-      DecodedChange change = batch.take();
+  private boolean publish(RecordRows rows, PollBatch out) {
+    RecordHeader header = rows.record().header();
+    long sequence = Long.parseLong(header.sequence());
+    while (!rows.isDone() && !out.isFull()) {
+      int index = rows.index();
+      DecodedChange change = rows.take();
       if (change == null) {
         return false;
       }
-      out.addBytes(batch.takeWeight());
+      out.addBytes(rows.takeFetchedBytes());
       boolean tombstone = records.needsTombstone(change);
-      Mark last = new Mark(commit.transaction(), sequence, 2 * index + 1);
-      Mark first = tombstone ? new Mark(commit.transaction(), sequence, 2 * index) : last;
-      if (claim(commit.time(), first, batch.isDone() && !tombstone)) {
-        Position position = new Position(commit.time(), sequence, index);
+      Mark last = new Mark(header.transaction(), sequence, 2 * index + 1);
+      Mark first = tombstone ? new Mark(header.transaction(), sequence, 2 * index) : last;
+      if (claim(header.time(), first, rows.isDone() && !tombstone)) {
+        Position position = new Position(header.time(), sequence, index);
         out.add(
             records.change(
-                lineage.offset(), batch.shape(), change, commit, position, partition.token()));
+                lineage.offset(), rows.shape(), change, header, position, partition.token()));
         count(change);
       }
-      if (tombstone && claim(commit.time(), last, batch.isDone())) {
-        out.add(records.tombstone(lineage.offset(), batch.shape(), change.keys()));
+      if (tombstone && claim(header.time(), last, rows.isDone())) {
+        out.add(records.tombstone(lineage.offset(), rows.shape(), change.keys()));
       }
     }
-    return batch.isDone();
+    return rows.isDone();
   }
 
   /** Moves the resume point past a place; false if it is there already, as after a new query. */

@@ -1,6 +1,6 @@
 package dev.spanline.source.stream;
 
-import dev.spanline.source.complete.Completions;
+import dev.spanline.source.complete.CompletionReads;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.config.SourceMetrics;
 import dev.spanline.source.lineage.Lineage;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps a reader on every partition that may run, and gives each its turn. */
 public final class StreamReaders implements AutoCloseable {
 
-  /** Opening queries in steps lets the budget see what the first ones bring. */
+  /** A thousand queries opened at once would all send before the budget could stop any. */
   private static final int MAX_OPENINGS_PER_TURN = 16;
 
   /** While busy partitions keep the buffer filled, the others still get a query this often. */
@@ -33,7 +33,7 @@ public final class StreamReaders implements AutoCloseable {
   private final SourceConfig config;
   private final StreamEndpoint endpoint;
   private final ShapeFinder finder;
-  private final @Nullable Completions completions;
+  private final @Nullable CompletionReads completions;
   private final ChangeRecords records;
   private final SourceMetrics metrics;
   private final Runnable wake;
@@ -49,7 +49,7 @@ public final class StreamReaders implements AutoCloseable {
       SourceConfig config,
       StreamEndpoint endpoint,
       ShapeFinder finder,
-      @Nullable Completions completions,
+      @Nullable CompletionReads completions,
       ChangeRecords records,
       SourceMetrics metrics,
       Runnable wake) {

@@ -4,7 +4,7 @@ import com.google.protobuf.Value;
 import com.google.spanner.v1.ExecuteSqlRequest;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.lineage.StreamPartition;
-import dev.spanline.source.lineage.StreamPartition.Child;
+import dev.spanline.source.lineage.StreamPartition.ChildPartition;
 import dev.spanline.source.parse.EventParser;
 import dev.spanline.source.parse.StreamEvent;
 import dev.spanline.source.parse.StreamEvent.Children;
@@ -40,7 +40,7 @@ public final class PartitionFeed {
   private final long stallNanos;
   private final long maxRecordBytes;
   private final Deque<ChargedEvent> parsed = new ArrayDeque<>();
-  private final List<Child> children = new ArrayList<>();
+  private final List<ChildPartition> children = new ArrayList<>();
   private @Nullable StreamQuery query;
   private RowAssembler assembler = new RowAssembler();
   private long received;

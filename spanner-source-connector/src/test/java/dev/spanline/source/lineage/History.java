@@ -1,6 +1,6 @@
 package dev.spanline.source.lineage;
 
-import dev.spanline.source.lineage.StreamPartition.Child;
+import dev.spanline.source.lineage.StreamPartition.ChildPartition;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -31,7 +31,7 @@ final class History {
     final int from;
     final int to;
     final long start;
-    final List<Child> children = new ArrayList<>();
+    final List<ChildPartition> children = new ArrayList<>();
     long end = Long.MAX_VALUE;
 
     Partition(String token, int from, int to, long start) {
@@ -73,10 +73,10 @@ final class History {
     return partitions.get(token);
   }
 
-  List<Child> liveAt(long time) {
+  List<ChildPartition> liveAt(long time) {
     return partitions.values().stream()
         .filter(partition -> partition.start <= time && time < partition.end)
-        .map(partition -> new Child(partition.token, time, List.of()))
+        .map(partition -> new ChildPartition(partition.token, time, List.of()))
         .toList();
   }
 
@@ -104,7 +104,7 @@ final class History {
       List<Partition> own =
           parents.stream().filter(one -> one.from < child.to && child.from < one.to).toList();
       List<String> tokens = own.stream().map(one -> one.token).toList();
-      own.forEach(one -> one.children.add(new Child(child.token, time, tokens)));
+      own.forEach(one -> one.children.add(new ChildPartition(child.token, time, tokens)));
     }
     parents.forEach(parent -> parent.end = time);
     parents.clear();
@@ -116,7 +116,8 @@ final class History {
     for (int i = 0; i < 2; i++) {
       Partition parent = live.set(i, children.get(i));
       parent.end = time;
-      parent.children.add(new Child(children.get(1 - i).token, time, List.of(parent.token)));
+      parent.children.add(
+          new ChildPartition(children.get(1 - i).token, time, List.of(parent.token)));
     }
   }
 

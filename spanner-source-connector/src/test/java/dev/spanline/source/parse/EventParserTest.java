@@ -41,7 +41,7 @@ class EventParserTest {
 
     assertThat(change.mods()).containsExactly(new Mod("{\"id\": \"1\"}", values, "{}"));
     assertThat(change.time()).isEqualTo(Nanos.parse("2026-01-31T12:00:00.5Z"));
-    assertThat(change.commit().tag()).isEmpty();
+    assertThat(change.header().tag()).isEmpty();
     assertThat(change.columns())
         .isEqualTo(
             new RecordColumns(

@@ -33,7 +33,7 @@ class StructEventParserTest {
 
     assertThat(change.mods()).containsExactly(new Mod("{}", values, ""));
     assertThat(change.time()).isEqualTo(Nanos.parse("2026-01-31T12:00:00.5Z"));
-    assertThat(change.commit().sequence()).isEqualTo("00000012");
+    assertThat(change.header().sequence()).isEqualTo("00000012");
     assertThat(change.columns())
         .isEqualTo(
             new RecordColumns(

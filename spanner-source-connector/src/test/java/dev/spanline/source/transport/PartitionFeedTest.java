@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.lineage.ResumePoint;
 import dev.spanline.source.lineage.StreamPartition;
-import dev.spanline.source.lineage.StreamPartition.Child;
+import dev.spanline.source.lineage.StreamPartition.ChildPartition;
 import dev.spanline.source.parse.EventParser;
 import dev.spanline.source.parse.StreamEvent.Children;
 import dev.spanline.source.time.Nanos;
@@ -156,7 +156,7 @@ class PartitionFeedTest {
     spanner.end(Status.OK);
 
     assertThat(((Children) take(feed).event()).children())
-        .map(Child::token)
+        .map(ChildPartition::token)
         .containsExactly("left", "right");
     assertThat(feed.needsQuery()).isFalse();
     assertThat(used).hasValue(0);

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ListValue;
 import dev.spanline.common.change.Envelope;
-import dev.spanline.source.complete.Completions;
+import dev.spanline.source.complete.CompletionReads;
 import dev.spanline.source.complete.RowFetcher.Differs;
 import dev.spanline.source.complete.RowFetcher.Fetched;
 import dev.spanline.source.complete.RowFetcher.Outcome;
@@ -29,32 +29,32 @@ import org.apache.kafka.connect.errors.DataException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One data change record on its way out. Its rows are decoded, and completed if need be, a slice at
- * a time, so that a record of any size takes bounded memory beyond its own text.
+ * The rows of one data change record. They are decoded, and completed if need be, a slice at a
+ * time, so that a record of any size takes bounded memory beyond its own text.
  */
-final class ChangeBatch {
+final class RecordRows {
   private static final int MAX_SLICE = 1000;
 
   private final DataChange record;
   private final ShapeRequest shapeRequest;
   private final ShapeFinder finder;
-  private final @Nullable Completions completions;
+  private final @Nullable CompletionReads completions;
   private final Deque<DecodedChange> ready = new ArrayDeque<>();
   private TableShape shape;
   private int next;
   private int sliceSize = MAX_SLICE;
   private List<DecodedChange> slice = List.of();
   private @Nullable Future<Outcome> fetching;
-  private boolean hasTicket;
-  private long weight;
+  private boolean hasPermit;
+  private long fetchedBytes;
 
   /** With null {@code completions}, rows stay as they were captured. */
-  ChangeBatch(
+  RecordRows(
       DataChange record,
       ShapeRequest shapeRequest,
       TableShape shape,
       ShapeFinder finder,
-      @Nullable Completions completions) {
+      @Nullable CompletionReads completions) {
     this.record = record;
     this.shapeRequest = shapeRequest;
     this.shape = shape;
@@ -79,7 +79,7 @@ final class ChangeBatch {
     return next == record.mods().size();
   }
 
-  /** Gets the next rows under way, unless that has to wait for a ticket. */
+  /** Gets the next rows under way, unless that has to wait for a permit. */
   void prepare() {
     if (!ready.isEmpty() || fetching != null || isDone()) {
       return;
@@ -89,20 +89,20 @@ final class ChangeBatch {
       slice = new ArrayList<>(end - next);
       record.mods().subList(next, end).forEach(mod -> slice.add(decode(mod)));
     }
-    if (completions == null || slice.stream().noneMatch(ChangeBatch::isPartial)) {
+    if (completions == null || slice.stream().noneMatch(RecordRows::isPartial)) {
       slice.forEach(change -> ready.add(withFullBefore(change)));
       slice = List.of();
       return;
     }
-    hasTicket = hasTicket || completions.takeTicket();
-    if (hasTicket) {
+    hasPermit = hasPermit || completions.tryAcquirePermit();
+    if (hasPermit) {
       fetching = completions.start(request());
     }
   }
 
-  /** Whether it is sure to need no ticket that it does not hold. */
+  /** False while its remaining rows may need a read, and it holds no permit for that. */
   boolean hasPermitIfNeeded() {
-    return completions == null || hasTicket || next + ready.size() == record.mods().size();
+    return completions == null || hasPermit || next + ready.size() == record.mods().size();
   }
 
   /** The next row's change; null if it is not ready yet. */
@@ -117,16 +117,16 @@ final class ChangeBatch {
   }
 
   /** The bytes that reads have added to the rows since the last call. */
-  long takeWeight() {
-    long taken = weight;
-    weight = 0;
+  long takeFetchedBytes() {
+    long taken = fetchedBytes;
+    fetchedBytes = 0;
     return taken;
   }
 
   void close() {
-    if (hasTicket && completions != null) {
-      hasTicket = false;
-      completions.returnTicket();
+    if (hasPermit && completions != null) {
+      hasPermit = false;
+      completions.releasePermit();
     }
   }
 
@@ -153,7 +153,7 @@ final class ChangeBatch {
   }
 
   private Request request() {
-    List<DecodedChange> partial = slice.stream().filter(ChangeBatch::isPartial).toList();
+    List<DecodedChange> partial = slice.stream().filter(RecordRows::isPartial).toList();
     List<Integer> slots =
         IntStream.range(0, shape.published().size())
             .filter(
@@ -178,7 +178,7 @@ final class ChangeBatch {
       shape = corrected;
     } else if (outcome instanceof Fetched fetched) {
       requireNonNull(completions).noteSize(fetched.bytes());
-      weight += fetched.bytes();
+      fetchedBytes += fetched.bytes();
       int left = fetched.count();
       for (DecodedChange change : slice) {
         if (isPartial(change) && left-- == 0) {

@@ -10,24 +10,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the reads that complete rows, many at a time. A record holds a ticket from its first read
- * until it is published, and there are fewer tickets when results are large. For the task's thread.
+ * Runs the reads that complete rows, many at a time. A record holds a permit from its first read
+ * until it is published, and there are fewer permits when results are large. For the task's thread.
  */
-public final class Completions implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Completions.class);
+public final class CompletionReads implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(CompletionReads.class);
   private static final int THREADS = 16;
-  private static final int MAX_TICKETS = 2 * THREADS;
+  private static final int MAX_PERMITS = 2 * THREADS;
 
   private final SourceMetrics metrics;
   private final Runnable wake;
   private final RowFetcher fetcher;
   private final BackgroundPool pool;
   private final long bufferBytes;
-  private long tickets = 2;
+  private long permits = 2;
   private int taken;
   private boolean warned;
 
-  public Completions(RowFetcher fetcher, long bufferBytes, SourceMetrics metrics, Runnable wake) {
+  public CompletionReads(
+      RowFetcher fetcher, long bufferBytes, SourceMetrics metrics, Runnable wake) {
     this.fetcher = fetcher;
     this.bufferBytes = bufferBytes;
     this.metrics = metrics;
@@ -35,15 +36,15 @@ public final class Completions implements AutoCloseable {
     this.pool = new BackgroundPool("complete", THREADS, wake);
   }
 
-  public boolean takeTicket() {
-    if (taken >= tickets) {
+  public boolean tryAcquirePermit() {
+    if (taken >= permits) {
       return false;
     }
     taken++;
     return true;
   }
 
-  public void returnTicket() {
+  public void releasePermit() {
     taken--;
     wake.run();
   }
@@ -52,9 +53,10 @@ public final class Completions implements AutoCloseable {
     return pool.submit(() -> fetcher.fetch(request));
   }
 
+  /** Adds permits one by one, while that many results of this size would fit in the buffer. */
   public void noteSize(long resultBytes) {
     long affordable = Math.max(1, bufferBytes / Math.max(1, resultBytes));
-    tickets = Math.min(Math.min(tickets + 1, MAX_TICKETS), affordable);
+    permits = Math.min(Math.min(permits + 1, MAX_PERMITS), affordable);
   }
 
   public void noteLate(String table, long commit) {

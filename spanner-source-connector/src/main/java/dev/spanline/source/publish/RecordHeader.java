@@ -6,7 +6,7 @@ package dev.spanline.source.publish;
  * @param time the commit timestamp
  * @param sequence the record's sequence, as Spanner spells it
  */
-public record Commit(
+public record RecordHeader(
     long time,
     String transaction,
     String sequence,
