@@ -24,6 +24,9 @@ final class StallWatch {
   private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(1);
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
 
+  /** After a longer gap between polls, it was the worker that held the task up, not Spanner. */
+  private static final Duration LONGEST_POLL_GAP = Duration.ofSeconds(10);
+
   private record Observation(Work slowest, long snapshotRows) {}
 
   private final SourceMetrics metrics;
@@ -64,6 +67,7 @@ final class StallWatch {
     if (now - lookAt < 0) {
       return;
     }
+    boolean heldUp = now - lookAt > LONGEST_POLL_GAP.toNanos();
     lookAt = now + BETWEEN_LOOKS.toNanos();
     Set<String> running = runnable.stream().map(Work::id).collect(toSet());
     Work slowest =
@@ -76,7 +80,7 @@ final class StallWatch {
     metrics.slowestMillis.set((slowest == null ? Nanos.NEVER : slowest.time()) / Nanos.PER_MILLI);
     Observation current =
         slowest == null ? null : new Observation(slowest, metrics.snapshotRows.sum());
-    if (current == null || !current.equals(last)) {
+    if (heldUp || current == null || !current.equals(last)) {
       last = current;
       movedAt = now;
       // An idle partition moves only with its heartbeats.

@@ -42,6 +42,19 @@ class StallWatchTest {
   }
 
   @Test
+  void spannerIsNotBlamedForTimeInWhichTheTaskWasNotPolled() {
+    List<Work> stuck = List.of(new SnapshotRange("id", "orders", 1, null, null));
+    watch.reading(stuck, stuck);
+
+    for (seconds.set(600); seconds.get() < 630; seconds.incrementAndGet()) {
+      watch.reading(stuck, stuck);
+    }
+
+    assertThat(log.text().lines().filter(line -> line.contains("no progress")))
+        .satisfiesExactly(only -> assertThat(only).contains("for 20 s"));
+  }
+
+  @Test
   void aTaskThatMovesOrHasNoWorkIsSilent() {
     while (seconds.incrementAndGet() < 100) {
       List<Work> work =
