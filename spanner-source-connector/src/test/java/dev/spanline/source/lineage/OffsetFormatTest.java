@@ -75,12 +75,12 @@ class OffsetFormatTest {
 
   @Example
   void aMarkOfFormat1CoversEveryLowerSequence() {
-    ResumePoint cursor =
+    ResumePoint point =
         ((StreamPartition) OffsetFormat.decode(FORMAT_1).work().get(0)).resumePoint();
 
-    assertThat(cursor.covers(cursor.time(), new Mark("MTI=", 1, 99))).isTrue();
-    assertThat(cursor.covers(cursor.time(), new Mark("MTI=", 4, 7))).isTrue();
-    assertThat(cursor.covers(cursor.time(), new Mark("MTI=", 4, 9))).isFalse();
+    assertThat(point.covers(point.time(), new Mark("MTI=", 1, 99))).isTrue();
+    assertThat(point.covers(point.time(), new Mark("MTI=", 4, 7))).isTrue();
+    assertThat(point.covers(point.time(), new Mark("MTI=", 4, 9))).isFalse();
   }
 
   @Example
@@ -93,7 +93,7 @@ class OffsetFormatTest {
     Map<String, Object> offset = with("work", work);
     offset.put("format", 2);
     long noon = 1769860800000000000L;
-    ResumePoint cursor =
+    ResumePoint point =
         ResumePoint.at(noon)
             .after(noon, new Mark("MTI=", 4, Mark.WHOLE))
             .after(noon, new Mark("MTI=", 0, Mark.WHOLE))
@@ -101,7 +101,7 @@ class OffsetFormatTest {
 
     TaskState state = OffsetFormat.decode(offset);
 
-    assertThat(state.work()).containsExactly(StreamPartition.of("abc", cursor, List.of()));
+    assertThat(state.work()).containsExactly(StreamPartition.of("abc", point, List.of()));
     assertThat(OffsetFormat.encode(state)).containsEntry("format", 2).containsEntry("work", work);
   }
 
@@ -123,10 +123,10 @@ class OffsetFormatTest {
   @Property(seed = "1")
   void anyTextSurvives(
       @ForAll String text, @ForAll @LongRange(max = 4_000_000_000_000_000_000L) long time) {
-    ResumePoint cursor = new ResumePoint(time, List.of(new Mark(text, time, 1)), Map.of());
+    ResumePoint point = new ResumePoint(time, List.of(new Mark(text, time, 1)), Map.of());
     List<Work> work =
         List.of(
-            StreamPartition.of(text, cursor, List.of(new Wait.ForParent(Work.idOf(text)))),
+            StreamPartition.of(text, point, List.of(new Wait.ForParent(Work.idOf(text)))),
             new SnapshotRange(text, text, time, ListValue.getDefaultInstance(), null));
     TaskState state =
         new TaskState(

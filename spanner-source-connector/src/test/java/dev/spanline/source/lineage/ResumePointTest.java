@@ -18,18 +18,18 @@ class ResumePointTest {
   void itCoversExactlyWhatWasPublishedInAnyOrder(@ForAll long seed) {
     Random random = new Random(seed);
     int[][] published = new int[2][RECORDS];
-    ResumePoint cursor = ResumePoint.at(1);
+    ResumePoint point = ResumePoint.at(1);
     for (int round = 0; round < 40; round++) {
       int transaction = random.nextInt(2);
       int sequence = random.nextInt(RECORDS);
       if (published[transaction][sequence] < STEPS) {
         int step = published[transaction][sequence]++;
-        cursor =
-            cursor.after(
+        point =
+            point.after(
                 1, new Mark("t" + transaction, sequence, step == STEPS - 1 ? Mark.WHOLE : step));
       }
-      assertCovers(cursor, "t" + transaction, published[transaction]);
-      cursor
+      assertCovers(point, "t" + transaction, published[transaction]);
+      point
           .gaps()
           .values()
           .forEach(gaps -> assertThat(Gaps.parse(gaps.toString())).isEqualTo(gaps));
@@ -38,19 +38,19 @@ class ResumePointTest {
 
   @Example
   void recordsWithNoGapsBetweenThemTakeOneMark() {
-    ResumePoint cursor = ResumePoint.at(1);
+    ResumePoint point = ResumePoint.at(1);
     for (int sequence = 0; sequence < RECORDS; sequence++) {
-      cursor = cursor.after(1, new Mark("t", sequence, Mark.WHOLE));
+      point = point.after(1, new Mark("t", sequence, Mark.WHOLE));
     }
 
-    assertThat(cursor)
+    assertThat(point)
         .isEqualTo(new ResumePoint(1, List.of(new Mark("t", RECORDS - 1, Mark.WHOLE)), Map.of()));
   }
 
-  private static void assertCovers(ResumePoint cursor, String transaction, int[] published) {
+  private static void assertCovers(ResumePoint point, String transaction, int[] published) {
     for (int sequence = 0; sequence < RECORDS; sequence++) {
       for (int step = 0; step < STEPS; step++) {
-        assertThat(cursor.covers(1, new Mark(transaction, sequence, step)))
+        assertThat(point.covers(1, new Mark(transaction, sequence, step)))
             .isEqualTo(step < published[sequence]);
       }
     }
