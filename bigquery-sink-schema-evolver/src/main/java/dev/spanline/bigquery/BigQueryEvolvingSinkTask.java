@@ -1,65 +1,51 @@
 package dev.spanline.bigquery;
 
+import dev.spanline.bigquery.api.BigQuery;
+import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.write.BigQueryPipeline;
-import dev.spanline.common.Version;
-import dev.spanline.common.config.RegistryRetries;
-import java.util.Collection;
+import dev.spanline.common.TaskMetrics;
+import dev.spanline.common.sink.AbstractSinkTask;
+import dev.spanline.common.sink.DeadLetters;
+import java.time.Duration;
 import java.util.Map;
-import java.util.Objects;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.connect.sink.SinkRecord;
-import org.apache.kafka.connect.sink.SinkTask;
-import org.jspecify.annotations.Nullable;
 
-/** Translates Connect's calls for a {@link BigQueryPipeline}. */
-public final class BigQueryEvolvingSinkTask extends SinkTask {
-  private final LongSupplier clock;
-  private @Nullable BigQueryPipeline pipeline;
+/** Connects a {@link BigQueryPipeline} to BigQuery. */
+public final class BigQueryEvolvingSinkTask extends AbstractSinkTask {
+  private static final Duration REST_TIMEOUT = Duration.ofSeconds(60);
+  private static final int THREADS = 16;
+
+  private final LongSupplier nanoClock;
 
   public BigQueryEvolvingSinkTask() {
     this(System::nanoTime);
   }
 
-  BigQueryEvolvingSinkTask(LongSupplier clock) {
-    this.clock = clock;
+  BigQueryEvolvingSinkTask(LongSupplier nanoClock) {
+    super("bigquery-sink");
+    this.nanoClock = nanoClock;
   }
 
   @Override
-  public String version() {
-    return Version.CURRENT;
-  }
-
-  @Override
-  public void start(Map<String, String> settings) {
-    RegistryRetries.warn(settings);
-    pipeline = new BigQueryPipeline(settings, context, clock);
-  }
-
-  @Override
-  public void put(Collection<SinkRecord> records) {
-    Objects.requireNonNull(pipeline).put(records);
-  }
-
-  @Override
-  public Map<TopicPartition, OffsetAndMetadata> preCommit(
-      Map<TopicPartition, OffsetAndMetadata> consumed) {
-    return pipeline == null ? Map.of() : pipeline.committable(consumed);
-  }
-
-  @Override
-  public void close(Collection<TopicPartition> partitions) {
-    if (pipeline != null) {
-      pipeline.revoke(partitions);
-    }
-  }
-
-  @Override
-  public void stop() {
-    if (pipeline != null) {
-      pipeline.close();
-      pipeline = null;
-    }
+  protected Pipeline newPipeline(
+      Map<String, String> settings, TaskMetrics metrics, DeadLetters deadLetters) {
+    BigQuerySinkConfig config = new BigQuerySinkConfig(settings);
+    BigQuery bigQuery = BigQuery.open(config, REST_TIMEOUT);
+    atStop(bigQuery::close);
+    // A lane has one blocking call at a time, so the number of tables bounds the queue.
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            THREADS,
+            THREADS,
+            10,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            threads("bigquery", settings));
+    pool.allowCoreThreadTimeOut(true);
+    atStop(pool::shutdownNow);
+    return new BigQueryPipeline(context, config, bigQuery, pool, metrics, deadLetters, nanoClock);
   }
 }

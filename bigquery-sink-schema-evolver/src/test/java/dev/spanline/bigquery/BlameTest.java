@@ -127,7 +127,8 @@ class BlameTest extends OnStandIn {
     bq.useOtherReadings(seed % 2 == 0);
     limitNamesAndOmitRowErrors();
     bq.faults.randomly(seed, 0.1, EnumSet.allOf(Fault.class));
-    RunningTask task = bq.task("delivery=exactly_once", "append.timeout.ms=300").put(rows(200, 50));
+    RunningTask task =
+        bq.task("delivery=exactly_once", "append.timeout.ms=12000").put(rows(200, 50));
     AtomicLong next = new AtomicLong(200);
 
     task.pollUntil(
@@ -136,6 +137,7 @@ class BlameTest extends OnStandIn {
           return task.deadLetters.size() >= 4;
         });
     bq.faults.clear();
+    task.pollUntil(() -> task.after(Duration.ofMillis(200)).metric("buffered-bytes") == 0);
 
     assertThat(task.drain().deadLetters).hasSize(4);
     assertThat(bq.select(TABLE, "Id")).hasSize(next.intValue() - 4).doesNotHaveDuplicates();

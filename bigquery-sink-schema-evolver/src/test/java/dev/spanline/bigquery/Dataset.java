@@ -57,6 +57,8 @@ final class Dataset implements AutoCloseable {
     settings.put("bigquery.dataset", "d");
     settings.put("bigquery.emulator.rest", "127.0.0.1:" + standIn.restPort());
     settings.put("bigquery.emulator.grpc", "127.0.0.1:" + standIn.grpcPort());
+    // Tests skip time to cut waits short, which must not time out the appends in flight.
+    settings.put("append.timeout.ms", "86400000");
     settings.put("errors.tolerance", "all");
     settings.put("errors.deadletterqueue.topic.name", "dead");
     for (String pair : pairs) {

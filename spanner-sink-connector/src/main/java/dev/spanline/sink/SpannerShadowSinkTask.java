@@ -1,66 +1,75 @@
 package dev.spanline.sink;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.spanline.common.Version;
-import dev.spanline.common.config.RegistryRetries;
-import java.util.Collection;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.spanline.common.TaskMetrics;
+import dev.spanline.common.config.FilterCheck;
+import dev.spanline.common.sink.AbstractSinkTask;
+import dev.spanline.common.sink.DeadLetters;
+import dev.spanline.sink.catalog.CatalogCache;
+import dev.spanline.sink.event.ChangeDecoder;
+import dev.spanline.sink.flow.SinkMetrics;
+import dev.spanline.sink.flow.SpannerPipeline;
+import dev.spanline.sink.store.SpannerTarget;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Map;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.connect.errors.RetriableException;
-import org.apache.kafka.connect.sink.SinkRecord;
-import org.apache.kafka.connect.sink.SinkTask;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 
-/** Passes the worker's calls to a {@link StartedTask}. */
-public final class SpannerShadowSinkTask extends SinkTask {
-  private @Nullable StartedTask started;
+/** Connects a {@link SpannerPipeline} to Spanner. */
+public final class SpannerShadowSinkTask extends AbstractSinkTask {
+  private static final Duration GRACE = Duration.ofSeconds(2);
+  private static final InstantSource CLOCK = InstantSource.system();
 
-  @Override
-  public String version() {
-    return Version.CURRENT;
+  public SpannerShadowSinkTask() {
+    super("spanner-sink");
   }
 
   @Override
-  public void start(Map<String, String> settings) {
-    RegistryRetries.warn(settings);
-    started = new StartedTask(context, settings);
+  protected Pipeline newPipeline(
+      Map<String, String> settings, TaskMetrics jmx, DeadLetters deadLetters) {
+    SpannerSinkConfig.validate(settings).throwIfFailed();
+    SpannerSinkConfig config = new SpannerSinkConfig(settings);
+    SinkMetrics metrics = new SinkMetrics(jmx);
+    SpannerTarget target =
+        new SpannerTarget(
+            config.spanner(), config.shadows(), config.writeOptions(), metrics::countTransaction);
+    atStop(target::close);
+    ExecutorService writer = Executors.newSingleThreadExecutor(threads("writer", settings));
+    atStop(() -> finish(writer));
+    CatalogCache catalog =
+        new CatalogCache(target, config.schemaRefresh(), CLOCK, metrics::countSchemaChange);
+    ChangeDecoder decoder = new ChangeDecoder(config, catalog);
+    return new SpannerPipeline(
+        context,
+        jmx,
+        new SpannerPipeline.Parts(
+            decoder::decode,
+            () -> warnOfUnmatchedEntries(decoder),
+            catalog,
+            target,
+            config.spanner().address(),
+            writer,
+            deadLetters::report,
+            config.limits(),
+            metrics,
+            CLOCK));
   }
 
-  @Override
-  public void put(Collection<SinkRecord> records) {
-    StartedTask task = requireNonNull(started);
-    try {
-      task.pipeline().put(records);
-    } catch (RetriableException e) {
-      task.deadLetters().confirm();
-      throw e;
-    }
-    task.deadLetters().confirm();
-    task.warnOfUnmatchedEntries();
+  private static void warnOfUnmatchedEntries(ChangeDecoder decoder) {
+    decoder.reviewMapping(
+        CLOCK.instant(),
+        (key, entry, known) ->
+            FilterCheck.warn(key + ", for the events that this task has read", entry, known));
   }
 
-  @Override
-  public Map<TopicPartition, OffsetAndMetadata> preCommit(
-      Map<TopicPartition, OffsetAndMetadata> consumed) {
-    return started == null || !started.deadLetters().allowCommit()
-        ? Map.of()
-        : started.pipeline().committable(consumed);
-  }
-
-  @Override
-  public void close(Collection<TopicPartition> partitions) {
-    if (started != null) {
-      started.pipeline().revoke(partitions);
-    }
-  }
-
-  @Override
-  public void stop() {
-    if (started != null) {
-      started.close();
-      started = null;
+  /**
+   * A batch that is cut off keeps its locks until Spanner times it out, so let it end if it can.
+   */
+  private static void finish(ExecutorService writer) {
+    writer.shutdown();
+    if (!Uninterruptibles.awaitTerminationUninterruptibly(writer, GRACE)) {
+      writer.shutdownNow();
     }
   }
 }

@@ -2,7 +2,6 @@ package dev.spanline.bigquery.api;
 
 import com.google.cloud.bigquery.storage.v1.AppendRowsRequest;
 import com.google.cloud.bigquery.storage.v1.AppendRowsResponse;
-import com.google.cloud.bigquery.storage.v1.BigQueryWriteGrpc.BigQueryWriteStub;
 import com.google.cloud.bigquery.storage.v1.ProtoRows;
 import com.google.cloud.bigquery.storage.v1.ProtoSchema;
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
@@ -13,11 +12,13 @@ import io.grpc.stub.StreamObserver;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One AppendRows call, for one stream and one descriptor. Unlike the client library's writer it has
- * no thread and never resends, so its owner knows what became of every request.
+ * One AppendRows call, for one stream and one descriptor. Unlike the client library's {@code
+ * StreamWriter} it never resends and never blocks, not even in {@link #close}, so its owner knows
+ * what became of each request.
  */
 public final class AppendConnection implements AutoCloseable {
   /** The offset of an append to a default stream. */
@@ -40,8 +41,9 @@ public final class AppendConnection implements AutoCloseable {
   private boolean introduced;
   private @Nullable ApiFailure ending;
 
-  AppendConnection(
-      BigQueryWriteStub stub,
+  /** {@code appendRows} starts the call, as that method of a gRPC stub does. */
+  public AppendConnection(
+      Function<StreamObserver<AppendRowsResponse>, StreamObserver<AppendRowsRequest>> appendRows,
       String address,
       String stream,
       DescriptorProto descriptor,
@@ -50,7 +52,11 @@ public final class AppendConnection implements AutoCloseable {
     this.stream = stream;
     this.descriptor = descriptor;
     this.onEnd = onEnd;
-    this.requests = (ClientCallStreamObserver<AppendRowsRequest>) stub.appendRows(new Responses());
+    this.requests = (ClientCallStreamObserver<AppendRowsRequest>) appendRows.apply(new Responses());
+  }
+
+  public String address() {
+    return address;
   }
 
   public synchronized boolean isOpen() {

@@ -24,8 +24,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * BigQuery's REST API, through the generated client: only that one can send If-Match, and keeps the
- * attributes of a column that it does not know. Every method blocks, and throws an ApiFailure.
+ * BigQuery's REST API, through Google's generated client. {@code google-cloud-bigquery} cannot send
+ * If-Match, and would drop from a patch the attributes of a column that it does not model. Every
+ * method blocks, and throws an ApiFailure.
  */
 public final class RestApi {
   private static final long MAX_LISTED_DATASETS = 50;

@@ -70,7 +70,8 @@ public final class WriteApi implements AutoCloseable {
     Link link = freeLink();
     link.connections().incrementAndGet();
     return new AppendConnection(
-        BigQueryWriteGrpc.newStub(link.channel()).withInterceptors(routing("write_stream", stream)),
+        BigQueryWriteGrpc.newStub(link.channel()).withInterceptors(routing("write_stream", stream))
+            ::appendRows,
         target,
         stream,
         descriptor,

@@ -4,6 +4,7 @@ import static dev.spanline.bigquery.api.AppendConnection.NO_OFFSET;
 
 import com.google.cloud.bigquery.storage.v1.ProtoRows;
 import com.google.protobuf.ByteString;
+import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import dev.spanline.bigquery.api.ApiFailure;
 import dev.spanline.bigquery.api.AppendConnection;
 import dev.spanline.bigquery.api.AppendConnection.Answer;
@@ -17,13 +18,15 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a lane's appends in flight, counts its stream's offsets, and collects the answers. */
 final class Appender implements AutoCloseable {
-  /** Connections count against a quota of the whole project. */
+  /** An idle connection is closed, since connections count against a quota of the project. */
   private static final long IDLE_NANOS = Duration.ofMinutes(1).toNanos();
 
   /** Batches that were not written, in the order they were sent, and why the first was not. */
@@ -32,18 +35,32 @@ final class Appender implements AutoCloseable {
   private record Sent(Batch batch, CompletableFuture<Answer> answer) {}
 
   private final Deque<Sent> inFlight = new ArrayDeque<>();
-  private final Services services;
-  private final boolean usesOffsets;
+  private final BiFunction<String, DescriptorProto, AppendConnection> connect;
+  private final Duration timeout;
+  private final Runnable onAnswer;
+  private final LongSupplier nanoClock;
   private @Nullable AppendConnection connection;
   private @Nullable FailedAppends failed;
   private String stream = "";
+  private boolean usesOffsets;
   private long acknowledgedRows;
   private long rowsInFlight;
   private long lastActivity;
 
-  Appender(Services services, boolean usesOffsets) {
-    this.services = services;
-    this.usesOffsets = usesOffsets;
+  /** {@code connect} takes a stream's name. {@code onAnswer} runs on gRPC's threads. */
+  Appender(
+      BiFunction<String, DescriptorProto, AppendConnection> connect,
+      Duration timeout,
+      Runnable onAnswer,
+      LongSupplier nanoClock) {
+    this.connect = connect;
+    this.timeout = timeout;
+    this.onAnswer = onAnswer;
+    this.nanoClock = nanoClock;
+  }
+
+  String address() {
+    return connection == null ? "" : connection.address();
   }
 
   int appendsInFlight() {
@@ -56,38 +73,40 @@ final class Appender implements AutoCloseable {
   }
 
   /** The stream and descriptor may differ from the last only when nothing is in flight. */
-  void send(Batch batch, String toStream, Binding binding) {
-    if (!toStream.equals(stream)) {
-      stream = toStream;
+  void send(Batch batch, Delivery delivery, Binding binding) {
+    if (!delivery.stream().equals(stream)) {
+      stream = delivery.stream();
+      usesOffsets = delivery.usesOffsets();
       acknowledgedRows = 0;
     }
     if (connection == null
         || (inFlight.isEmpty() && !connection.serves(stream, binding.descriptor()))) {
       close();
-      connection = services.bigQuery().write().connect(stream, binding.descriptor());
+      connection = connect.apply(stream, binding.descriptor());
     }
     if (inFlight.isEmpty()) {
-      lastActivity = System.nanoTime();
+      lastActivity = nanoClock.getAsLong();
     }
     long offset = usesOffsets ? acknowledgedRows + rowsInFlight : NO_OFFSET;
     CompletableFuture<Answer> answer = connection.append(protoRows(batch, binding), offset);
-    inFlight.add(new Sent(batch, services.background().watch(answer)));
+    inFlight.add(new Sent(batch, answer));
+    var unused = answer.thenRun(onAnswer);
     rowsInFlight += batch.rows().size();
   }
 
-  /** Passes on the batches that were written. Returns a failed once nothing is in flight. */
+  /** Passes on the batches that were written. Returns the others once nothing is in flight. */
   @Nullable FailedAppends collect(Consumer<Batch> written) {
-    long quiet = System.nanoTime() - lastActivity;
+    long quiet = nanoClock.getAsLong() - lastActivity;
     Sent oldest = inFlight.peek();
     if (oldest == null
         ? quiet > IDLE_NANOS
-        : !oldest.answer().isDone() && quiet > services.appendTimeout().toNanos()) {
+        : !oldest.answer().isDone() && quiet > timeout.toNanos()) {
       close();
     }
     while (!inFlight.isEmpty() && inFlight.element().answer().isDone()) {
       Sent sent = inFlight.remove();
       rowsInFlight -= sent.batch().rows().size();
-      lastActivity = System.nanoTime();
+      lastActivity = nanoClock.getAsLong();
       settle(sent.batch(), sent.answer().join(), written);
     }
     FailedAppends complete = inFlight.isEmpty() ? failed : null;

@@ -2,19 +2,21 @@ package dev.spanline.bigquery.write;
 
 import dev.spanline.bigquery.api.ApiFailure;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A lane's one blocking call in the background, whose outcome is handled on the task's thread. */
+/** A lane's one blocking call, made on another thread. Its outcome is handled on the task's. */
 final class BackgroundCall {
-  private final Background background;
-  private final Consumer<ApiFailure> onFailure;
-  private @Nullable CompletableFuture<Runnable> outcome;
+  private final Executor pool;
+  private final Runnable onEnd;
+  private @Nullable CompletableFuture<Runnable> running;
 
-  BackgroundCall(Background background, Consumer<ApiFailure> onFailure) {
-    this.background = background;
-    this.onFailure = onFailure;
+  BackgroundCall(Executor pool, Runnable onEnd) {
+    this.pool = pool;
+    this.onEnd = onEnd;
   }
 
   void start(Runnable call) {
@@ -27,29 +29,30 @@ final class BackgroundCall {
   }
 
   <T> void start(Supplier<T> call, Consumer<T> then) {
-    outcome =
-        background.run(
-            () -> {
-              try {
-                T result = call.get();
-                return () -> then.accept(result);
-              } catch (ApiFailure failure) {
-                return () -> onFailure.accept(failure);
-              }
-            });
+    running =
+        CompletableFuture.supplyAsync(call, pool).thenApply(result -> () -> then.accept(result));
+    var unused = running.whenComplete((result, error) -> onEnd.run());
   }
 
-  /** Until its outcome has been handled. */
+  /** True until its outcome has been handled. */
   boolean isRunning() {
-    return outcome != null;
+    return running != null;
   }
 
-  /** The handler may start the next step. */
-  void handleIfDone() {
-    if (outcome != null && outcome.isDone()) {
-      Runnable handler = outcome.join();
-      outcome = null;
-      handler.run();
+  /** Handles the outcome, if there is one yet. That may start the next call. */
+  void collect(Consumer<ApiFailure> onFailure) {
+    CompletableFuture<Runnable> call = running;
+    if (call == null || !call.isDone()) {
+      return;
+    }
+    running = null;
+    try {
+      call.join().run();
+    } catch (CompletionException e) {
+      if (!(e.getCause() instanceof ApiFailure failure)) {
+        throw e;
+      }
+      onFailure.accept(failure);
     }
   }
 }

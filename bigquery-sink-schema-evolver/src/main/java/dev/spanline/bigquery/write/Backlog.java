@@ -1,46 +1,53 @@
 package dev.spanline.bigquery.write;
 
+import com.google.common.collect.Lists;
 import dev.spanline.bigquery.schema.Shape;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a lane that wait to be sent: first the batches that failed, then loose rows. A failed
- * batch stays whole, so that it meets its earlier self at the same stream offset.
+ * The rows of a lane that wait to be sent: first the batches that failed, then unsent rows. A
+ * failed batch stays whole: resent at the same stream offset, it is refused if its first try was
+ * applied.
  */
 final class Backlog {
   private final Deque<Batch> failed = new ArrayDeque<>();
-  private final Deque<HeldRow> loose = new ArrayDeque<>();
+  private final Deque<HeldRow> unsent = new ArrayDeque<>();
 
   void add(HeldRow row) {
-    loose.add(row);
+    unsent.add(row);
   }
 
   boolean isEmpty() {
-    return failed.isEmpty() && loose.isEmpty();
+    return failed.isEmpty() && unsent.isEmpty();
   }
 
-  int looseRows() {
-    return loose.size();
+  int unsentRows() {
+    return unsent.size();
   }
 
-  @Nullable HeldRow nextLoose() {
-    return loose.peek();
+  @Nullable HeldRow nextUnsent() {
+    return unsent.peek();
   }
 
-  HeldRow takeLoose() {
-    return loose.remove();
+  HeldRow takeUnsent() {
+    return unsent.remove();
   }
 
-  @Nullable Batch nextFailed() {
-    return failed.peek();
+  boolean hasFailed() {
+    return !failed.isEmpty();
+  }
+
+  List<HeldRow> nextFailedRows() {
+    return failed.element().rows();
   }
 
   Batch takeFailed() {
@@ -49,14 +56,27 @@ final class Backlog {
 
   /** Takes back batches, in their order, ahead of everything else. */
   void putBack(List<Batch> batches) {
-    for (int i = batches.size() - 1; i >= 0; i--) {
-      failed.addFirst(batches.get(i));
+    Lists.reverse(batches).forEach(failed::addFirst);
+  }
+
+  /** Makes a batch of these rows behind the failed ones. None of those may have been written. */
+  void putLast(List<HeldRow> rows) {
+    if (!rows.isEmpty()) {
+      failed.add(new Batch(List.copyOf(rows), false));
     }
   }
 
-  /** Puts batches behind the other failed ones. None of these may have been written. */
-  void putLast(List<Batch> batches) {
-    failed.addAll(batches);
+  /** One row of the next batch, picked at random, goes next and alone. A lone row goes last. */
+  void splitNextFailed() {
+    List<HeldRow> rows = failed.remove().rows();
+    if (rows.size() == 1) {
+      putLast(rows);
+    } else {
+      int picked = ThreadLocalRandom.current().nextInt(rows.size());
+      failed.addFirst(new Batch(List.of(rows.get(picked)), false));
+      putLast(rows.subList(0, picked));
+      putLast(rows.subList(picked + 1, rows.size()));
+    }
   }
 
   boolean hasMaybeWritten() {
@@ -67,15 +87,13 @@ final class Backlog {
     return failed.stream().mapToLong(batch -> batch.rows().size()).sum();
   }
 
-  /** Turns the failed batches back into loose rows, in the order of their offsets. */
+  /** Turns the failed batches back into unsent rows, in the order of their offsets. */
   void dissolve() {
     List<HeldRow> rows = new ArrayList<>();
     failed.forEach(batch -> rows.addAll(batch.rows()));
     failed.clear();
     rows.sort(Comparator.comparingLong(row -> row.source().offset()));
-    for (int i = rows.size() - 1; i >= 0; i--) {
-      loose.addFirst(rows.get(i));
-    }
+    Lists.reverse(rows).forEach(unsent::addFirst);
   }
 
   /**
@@ -95,14 +113,14 @@ final class Backlog {
         failed.add(new Batch(kept, batch.maybeWritten()));
       }
     }
-    loose.stream().filter(unwanted).forEach(removed);
-    loose.removeIf(unwanted);
+    unsent.stream().filter(unwanted).forEach(removed);
+    unsent.removeIf(unwanted);
     return shifted && maybeWritten;
   }
 
   /** The shape of what is to be sent next. It must not be empty. */
   Shape nextShape() {
-    return failed.isEmpty() ? loose.element().encoded().shape() : failed.element().shape();
+    return failed.isEmpty() ? unsent.element().encoded().shape() : failed.element().shape();
   }
 
   Shape wholeShape() {
@@ -110,6 +128,6 @@ final class Backlog {
   }
 
   Stream<HeldRow> rows() {
-    return Stream.concat(failed.stream().flatMap(batch -> batch.rows().stream()), loose.stream());
+    return Stream.concat(failed.stream().flatMap(batch -> batch.rows().stream()), unsent.stream());
   }
 }

@@ -1,11 +1,9 @@
 package dev.spanline.bigquery.write;
 
+import com.google.common.collect.Sets;
 import dev.spanline.bigquery.api.ApiFailure;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,37 +21,38 @@ final class BadRowSearch {
 
   private static final Pattern WORD_WITH_DIGITS = Pattern.compile("\\b\\w*\\d\\w*");
 
-  private final Set<HeldRow> refused = Collections.newSetFromMap(new IdentityHashMap<>());
-  private final Set<HeldRow> overtaken = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Set<HeldRow> refused = Sets.newIdentityHashSet();
+  private final Set<HeldRow> refusedBeforeSuccess = Sets.newIdentityHashSet();
   private final Set<String> reasons = new HashSet<>();
-  private final Set<String> overtakenReasons = new HashSet<>();
+  private final Set<String> reasonsBeforeSuccess = new HashSet<>();
   private int refusalsInARow;
 
   /** Takes note of a refusal, and returns what is wrong with each row that is now to blame. */
   Map<Integer, String> refused(List<HeldRow> rows, ApiFailure failure) {
-    Map<Integer, String> accused =
+    Map<Integer, String> suspected =
         rows.size() == 1 && failure.rowProblems().isEmpty()
             ? Map.of(0, failure.reason())
             : failure.rowProblems();
-    Map<Integer, String> guilty = new HashMap<>();
-    accused.forEach(
+    Map<Integer, String> bad = new HashMap<>();
+    suspected.forEach(
         (index, reason) -> {
-          if (overtaken.contains(rows.get(index)) && overtakenReasons.contains(gist(reason))) {
-            guilty.put(index, reason);
+          if (refusedBeforeSuccess.contains(rows.get(index))
+              && reasonsBeforeSuccess.contains(gist(reason))) {
+            bad.put(index, reason);
           }
           reasons.add(gist(reason));
         });
     reasons.add(gist(failure.reason()));
     refused.addAll(rows);
-    refusalsInARow = guilty.isEmpty() ? refusalsInARow + 1 : 0;
-    return guilty;
+    refusalsInARow = bad.isEmpty() ? refusalsInARow + 1 : 0;
+    return bad;
   }
 
   /** Some append to the table has succeeded. */
   void written() {
     if (!refused.isEmpty()) {
-      overtaken.addAll(refused);
-      overtakenReasons.addAll(reasons);
+      refusedBeforeSuccess.addAll(refused);
+      reasonsBeforeSuccess.addAll(reasons);
       refused.clear();
       reasons.clear();
       refusalsInARow = 0;
@@ -63,21 +62,6 @@ final class BadRowSearch {
   /** Whether so much was refused, of this many rows, that the table seems to take none. */
   boolean isHopeless(long rows) {
     return refusalsInARow >= Math.min(MAX_REFUSALS_IN_A_ROW, 2 * rows);
-  }
-
-  /** The row at the index alone, and then the rows on either side of it. */
-  static List<Batch> split(List<HeldRow> rows, int index) {
-    List<Batch> parts = new ArrayList<>();
-    for (List<HeldRow> part :
-        List.of(
-            rows.subList(index, index + 1),
-            rows.subList(0, index),
-            rows.subList(index + 1, rows.size()))) {
-      if (!part.isEmpty()) {
-        parts.add(new Batch(List.copyOf(part), false));
-      }
-    }
-    return parts;
   }
 
   /** Without the ids and indexes that differ from one request to the next. */

@@ -1,27 +1,32 @@
 package dev.spanline.bigquery.write;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.spanline.bigquery.api.BigQuery;
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.row.EncodedRow;
 import dev.spanline.bigquery.row.RecordEncoder;
 import dev.spanline.bigquery.row.TooManyTablesException;
+import dev.spanline.bigquery.schema.TableSpec;
 import dev.spanline.common.TaskMetrics;
-import dev.spanline.common.config.TaskConfigs;
+import dev.spanline.common.sink.AbstractSinkTask;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.common.sink.DeadLetters;
 import dev.spanline.common.sink.HeldRecord;
+import dev.spanline.common.sink.LagGauge;
+import dev.spanline.common.sink.PausedPartitions;
 import dev.spanline.common.sink.UnsettledOffsets;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -30,181 +35,185 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A running task. All of its state belongs to the task's thread, which advances the lanes whenever
- * Connect calls; while rows are outstanding, it asks Connect to call again soon.
+ * Encodes each record and hands its rows to their tables' lanes. All state belongs to the task's
+ * thread, which advances the lanes in {@code put}, and asks for short polls while rows are held.
  */
-public final class BigQueryPipeline implements AutoCloseable {
-  private static final Duration REST_TIMEOUT = Duration.ofSeconds(60);
+public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
   private static final Duration LONGEST_PUT = Duration.ofSeconds(1);
 
   /** Within the five seconds that a worker gives a task to stop. */
   private static final Duration LONGEST_CLOSE = Duration.ofSeconds(3);
 
   private static final Duration SWEEP_INTERVAL = Duration.ofMinutes(1);
-  private static final Duration WORKING_POLL = Duration.ofMillis(10);
-  private static final Duration STALLED_POLL = Duration.ofMillis(100);
-
-  private final Lanes lanes;
-  private final SinkTaskContext context;
-  private final boolean exactlyOnce;
-  private final TaskMetrics metrics;
-  private final RecordEncoder encoder;
-  private final Backpressure backpressure;
-  private final TopicRecreationCheck topics;
-  private final WriteMetrics gauges;
-  private final DeadLetters deadLetters;
-  private final Services services;
-  private @Nullable ConnectException failure;
-  private long lastSweep;
-
-  /** What the last commit was asked and answered, unless a poll has come since. */
-  private @Nullable Commit lastCommit;
+  private static final long WORKING_POLL_MILLIS = 10;
+  private static final long STALLED_POLL_MILLIS = 100;
 
   private record Commit(
       Map<TopicPartition, OffsetAndMetadata> consumed,
       Map<TopicPartition, OffsetAndMetadata> answer) {}
 
-  /** False after an unforeseen error, when rows may have been on their way between two lists. */
-  private boolean accountsForAllRows = true;
+  private final UnsettledOffsets unsettled = new UnsettledOffsets();
 
-  /** The clock counts nanoseconds. */
+  /** Gains a permit whenever BigQuery answers, so that the task's thread can sleep until then. */
+  private final Semaphore answers = new Semaphore(0);
+
+  private final SinkTaskContext context;
+  private final DeadLetters deadLetters;
+  private final LongSupplier nanoClock;
+  private final boolean exactlyOnce;
+  private final RecordEncoder encoder;
+  private final TopicRecreationCheck topics;
+  private final Lanes lanes;
+  private final Backpressure backpressure;
+  private final PausedPartitions paused;
+  private final WriteMetrics metrics;
+  private final LagGauge lag;
+  private @Nullable RuntimeException failure;
+  private long lastSweep;
+
+  /** What the last commit was asked and answered, unless a poll has come since. */
+  private @Nullable Commit lastCommit;
+
+  /** {@code pool} makes the blocking calls. */
   public BigQueryPipeline(
-      Map<String, String> settings, SinkTaskContext context, LongSupplier clock) {
-    BigQuerySinkConfig config = new BigQuerySinkConfig(settings);
-    BigQuery bigQuery = BigQuery.open(config, REST_TIMEOUT);
-    String connector = TaskConfigs.connectorName(settings);
-    int task = TaskConfigs.taskNumber(settings);
+      SinkTaskContext context,
+      BigQuerySinkConfig config,
+      BigQuery bigQuery,
+      Executor pool,
+      TaskMetrics jmx,
+      DeadLetters deadLetters,
+      LongSupplier nanoClock) {
     this.context = context;
+    this.deadLetters = deadLetters;
+    this.nanoClock = nanoClock;
     this.exactlyOnce = config.exactlyOnce();
-    this.metrics = new TaskMetrics("bigquery-sink", connector, task);
-    this.encoder = new RecordEncoder(config, metrics);
-    this.backpressure = new Backpressure(context, config.bufferBytes());
+    this.encoder = new RecordEncoder(config, jmx);
     this.topics = new TopicRecreationCheck(context::offset);
-    this.gauges = new WriteMetrics(metrics);
-    this.deadLetters = new DeadLetters(context, settings, metrics);
-    this.services =
-        new Services(
-            bigQuery,
-            new TableKeeper(bigQuery, config, metrics),
-            new Background("spanline-bigquery-" + connector + "-" + task),
-            new Rejections(deadLetters),
-            context::assignment,
-            clock,
-            config.appendTimeout(),
-            config.retryTimeout(),
-            metrics.counter("rows-written-total", "Rows that BigQuery acknowledged."),
-            metrics.counter(
-                "rows-skipped-total", "Rows that exactly-once delivery found already written."),
-            metrics.counter("retries-total", "Failed calls to BigQuery that were tried again."));
-    this.lanes = new Lanes(services, exactlyOnce);
-    this.lastSweep = clock.getAsLong();
+    this.paused = new PausedPartitions(context);
+    this.metrics = new WriteMetrics(jmx);
+    this.lag = new LagGauge(jmx, unsettled, InstantSource.system());
+    this.lastSweep = nanoClock.getAsLong();
+    TableAdmin tables = new TableKeeper(bigQuery, config, jmx);
+    this.lanes =
+        new Lanes(
+            exactlyOnce,
+            destination -> {
+              TableSpec spec = destination.spec();
+              return new Lane(
+                  new CachedTable(destination, nanoClock),
+                  tables,
+                  exactlyOnce && !spec.currentState()
+                      ? new ExactlyOnce(bigQuery, spec.id(), context::assignment)
+                      : new Delivery.AtLeastOnce(spec.id().defaultStream()),
+                  new Appender(
+                      bigQuery.write()::connect,
+                      config.appendTimeout(),
+                      answers::release,
+                      nanoClock),
+                  new BackgroundCall(pool, answers::release),
+                  new TableRetries(spec.id(), config.retryTimeout(), nanoClock),
+                  deadLetters::report,
+                  metrics);
+            });
+    this.backpressure = new Backpressure(lanes, config.bufferBytes());
   }
 
+  @Override
   public void put(Collection<SinkRecord> records) {
     lastCommit = null;
     guarded(
         () -> {
           topics.beginPoll(System.nanoTime(), records.isEmpty());
-          long now = services.clock().getAsLong();
-          long takenAt = System.currentTimeMillis();
-          records.forEach(record -> take(record, now, takenAt));
+          long now = nanoClock.getAsLong();
+          long arrivalMillis = System.currentTimeMillis();
+          records.forEach(record -> take(record, now, arrivalMillis));
           encoder.warnOfUnmatchedEntries();
           sweepIfDue(now);
-          advanceWhile(() -> backpressure.isOverBudget(lanes.all()) && isWorking(), LONGEST_PUT);
-          services.rejections().report();
-          deadLetters.confirm();
+          advanceWhile(() -> backpressure.isOverBudget() && lanes.awaitAnswers(), LONGEST_PUT);
         });
     if (failure != null) {
       throw failure;
     }
-    backpressure.adjust(lanes.all());
-    gauges.update(lanes.all(), backpressure.pausedPartitions());
-    askToBeCalled();
+    paused.pauseOnly(backpressure.toPause(context.assignment()));
+    metrics.update(lanes, paused.size());
+    lag.update(Long.MAX_VALUE);
+    if (lanes.awaitAnswers()) {
+      context.timeout(WORKING_POLL_MILLIS);
+    } else if (lanes.weight() > 0) {
+      context.timeout(STALLED_POLL_MILLIS);
+    }
   }
 
-  /** Waits for nothing, since Connect polls for no table while it commits. */
+  /** Does not wait for appends: nothing is polled during a commit, so all tables would wait. */
+  @Override
   public Map<TopicPartition, OffsetAndMetadata> committable(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
-    // An exception from here would only make Connect rewind; the next put stops the task.
-    guarded(() -> lanes.all().forEach(Lane::advance));
-    lastCommit = null;
-    if (!accountsForAllRows || !deadLetters.allowCommit()) {
-      return Map.of();
-    }
-    context.timeout(WORKING_POLL.toMillis());
-    lastCommit = new Commit(consumed, new HashMap<>(settled(consumed)));
+    lastCommit = new Commit(consumed, unsettled.committable(consumed, topics::toReread));
     return lastCommit.answer();
   }
 
-  private Map<TopicPartition, OffsetAndMetadata> settled(
-      Map<TopicPartition, OffsetAndMetadata> consumed) {
-    UnsettledOffsets unsettled = new UnsettledOffsets();
-    held().filter(r -> !r.isRevoked()).forEach(r -> unsettled.take(r.partition(), r.offset()));
-    topics.addTo(unsettled);
-    return unsettled.committable(consumed);
-  }
-
+  @Override
   public void revoke(Collection<TopicPartition> partitions) {
-    Set<TopicPartition> revoked = Set.copyOf(partitions);
-    completeLastCommit(revoked);
-    held().filter(record -> revoked.contains(record.partition())).forEach(HeldRecord::revoke);
-    lanes.all().forEach(Lane::dropRevoked);
-    backpressure.resume(revoked);
-    topics.forget(revoked);
-  }
-
-  /**
-   * Lets what is in flight finish, so that a clean stop or rebalance repeats nothing. Connect does
-   * not say that a commit is a partition's last, but it then closes the partition before it reads
-   * the answer, which can therefore still be raised. A worker that read it sooner would only repeat
-   * these rows.
-   */
-  private void completeLastCommit(Set<TopicPartition> leaving) {
     Commit commit = lastCommit;
     lastCommit = null;
     if (commit != null) {
-      Predicate<Lane> due =
-          lane -> lane.isWorking() && !Collections.disjoint(leaving, lane.partitions());
-      guarded(() -> advanceWhile(() -> lanes.all().stream().anyMatch(due), LONGEST_CLOSE));
-      if (accountsForAllRows) {
-        commit.answer().putAll(settled(commit.consumed()));
-      }
+      guarded(() -> raise(commit, Set.copyOf(partitions)));
     }
+    unsettled.revoke(partitions);
+    lanes.all().forEach(Lane::dropRevoked);
+    paused.resume(partitions);
+    topics.forget(partitions);
   }
 
-  @Override
-  public void close() {
-    lanes.all().forEach(Lane::close);
-    services.background().close();
-    services.bigQuery().close();
-    metrics.close();
+  /**
+   * Lets the appends in flight finish and adds them to the partitions' last commit, so that a clean
+   * stop or rebalance repeats no row.
+   *
+   * <p>{@code preCommit} cannot tell that a commit is the last. But a worker (Kafka 3.6 to 4.4)
+   * then calls {@code close} before it reads the map that {@code preCommit} returned. The map is
+   * safe to commit at every moment, so a worker that read it sooner would only repeat these rows.
+   */
+  private void raise(Commit commit, Set<TopicPartition> leaving) {
+    Predicate<Lane> due =
+        lane -> lane.awaitsAnswer() && !Collections.disjoint(leaving, lane.partitions());
+    advanceWhile(() -> lanes.all().stream().anyMatch(due), LONGEST_CLOSE);
+    deadLetters.confirm();
+    commit.answer().putAll(unsettled.committable(commit.consumed(), topics::toReread));
   }
 
-  /** Does nothing once the task has failed, and keeps the first failure. */
+  /**
+   * Does nothing once the task has failed. The failure is kept for {@code put} to throw, since an
+   * exception from {@code close} would cancel the commit of the rows that were written.
+   */
   private void guarded(Runnable work) {
-    if (failure != null) {
-      return;
-    }
     try {
-      work.run();
+      if (failure == null) {
+        work.run();
+      }
     } catch (ConnectException e) {
       failure = e;
     } catch (RuntimeException | Error e) {
-      accountsForAllRows = false;
       failure = new ConnectException("The BigQuery sink met an unforeseen error.", e);
     }
   }
 
-  private void take(SinkRecord record, long now, long takenAt) {
-    HeldRecord held = new HeldRecord(record);
+  private void take(SinkRecord record, long now, long arrivalMillis) {
+    HeldRecord held = new HeldRecord(record, unsettled);
     if (exactlyOnce && !topics.admits(held.partition(), record)) {
       return;
     }
+    // A record's timestamp may be missing, or ahead of the worker's clock.
+    Long timestamp = record.timestamp();
+    long since = timestamp == null ? arrivalMillis : Math.min(timestamp, arrivalMillis);
     try {
-      encode(record, row -> lanes.add(new HeldRow(held, row, takenAt), now));
+      encode(
+          record,
+          row -> {
+            held.hold(since);
+            lanes.add(new HeldRow(held, row), now);
+          });
     } catch (BadRecordException e) {
-      services.rejections().add(held, e);
-      services.rejections().report();
+      deadLetters.report(held, e);
     }
   }
 
@@ -230,31 +239,15 @@ public final class BigQueryPipeline implements AutoCloseable {
   private void advanceWhile(BooleanSupplier condition, Duration limit) {
     long deadline = System.nanoTime() + limit.toNanos();
     while (true) {
-      services.background().forgetNews();
+      answers.drainPermits();
       lanes.all().forEach(Lane::advance);
-      long left = deadline - System.nanoTime();
-      if (left <= 0 || !condition.getAsBoolean()) {
+      if (System.nanoTime() - deadline >= 0 || !condition.getAsBoolean()) {
         return;
       }
-      services.background().await(Math.min(left, STALLED_POLL.toNanos()));
+      // With or without an answer, some lane's backoff may have ended.
+      var unused =
+          Uninterruptibles.tryAcquireUninterruptibly(
+              answers, Duration.ofMillis(STALLED_POLL_MILLIS));
     }
-  }
-
-  private void askToBeCalled() {
-    if (isWorking()) {
-      context.timeout(WORKING_POLL.toMillis());
-    } else if (Backpressure.weight(lanes.all()) > 0) {
-      context.timeout(STALLED_POLL.toMillis());
-    }
-  }
-
-  private boolean isWorking() {
-    return lanes.all().stream().anyMatch(Lane::isWorking);
-  }
-
-  private Stream<HeldRecord> held() {
-    return Stream.concat(
-        lanes.all().stream().flatMap(Lane::rows).map(HeldRow::source),
-        services.rejections().records());
   }
 }

@@ -9,25 +9,33 @@ import dev.spanline.bigquery.schema.RowField;
 import dev.spanline.bigquery.schema.SchemaPlan;
 import dev.spanline.bigquery.schema.SchemaPlanner;
 import dev.spanline.bigquery.schema.Shape;
+import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.bigquery.schema.TableSpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a lane last learned about its table, and how far it still believes it. */
+/** A lane's table as it was last read, with the descriptor for sending rows to it. */
 final class CachedTable {
-  /** Someone may change the table at any time, but a look for every bad row would be slow. */
-  private static final long TRUST_NANOS = Duration.ofSeconds(30).toNanos();
+  /** The table may change at any time, but reading it again for each bad row would be slow. */
+  private static final long CONFIRMATION_NANOS = Duration.ofSeconds(30).toNanos();
 
   private final Destination destination;
+  private final LongSupplier nanoClock;
   private @Nullable Binding binding;
   private boolean stale = true;
-  private boolean rowErrorsTrusted;
-  private long trustedSince;
+  private boolean confirmed;
+  private long confirmedAt;
 
-  CachedTable(Destination destination) {
+  CachedTable(Destination destination, LongSupplier nanoClock) {
     this.destination = destination;
+    this.nanoClock = nanoClock;
+  }
+
+  TableId id() {
+    return destination.spec().id();
   }
 
   /** Whether rows of this shape can be sent without another look at the table. */
@@ -40,11 +48,11 @@ final class CachedTable {
     return Objects.requireNonNull(binding);
   }
 
-  TableKeeper.Need needFor(Backlog backlog) {
+  TableAdmin.Need needFor(Backlog backlog) {
     // After a failure the descriptor starts afresh, without the columns that no row needs now.
     Shape shape = stale ? backlog.nextShape() : binding().shape().or(backlog.nextShape());
     FieldCatalog catalog = destination.catalog();
-    return new TableKeeper.Need(
+    return new TableAdmin.Need(
         destination.spec(),
         shape,
         catalog.columns(shape),
@@ -73,11 +81,11 @@ final class CachedTable {
   }
 
   /** Returns whether the table has been dropped and made again since the last look. */
-  boolean learn(Binding fresh) {
+  boolean update(Binding fresh) {
     boolean replaced = binding != null && binding.tableCreated() != fresh.tableCreated();
     binding = fresh;
     stale = false;
-    rowErrorsTrusted = false;
+    confirmed = false;
     return replaced;
   }
 
@@ -85,13 +93,13 @@ final class CachedTable {
     stale = true;
   }
 
-  /** Whether appends are known to demand no more of a row than the table does. */
-  boolean areRowErrorsTrusted() {
-    return rowErrorsTrusted && System.nanoTime() - trustedSince < TRUST_NANOS;
+  /** Whether appends were lately found to see this schema, so that row errors are the rows' own. */
+  boolean isConfirmed() {
+    return confirmed && nanoClock.getAsLong() - confirmedAt < CONFIRMATION_NANOS;
   }
 
-  void trustRowErrors() {
-    rowErrorsTrusted = true;
-    trustedSince = System.nanoTime();
+  void markConfirmed() {
+    confirmed = true;
+    confirmedAt = nanoClock.getAsLong();
   }
 }

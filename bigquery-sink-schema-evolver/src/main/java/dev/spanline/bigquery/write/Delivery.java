@@ -1,8 +1,6 @@
 package dev.spanline.bigquery.write;
 
 import dev.spanline.common.sink.HeldRecord;
-import java.util.Set;
-import org.apache.kafka.common.TopicPartition;
 
 /** Says which stream a lane appends to, and which rows it may append. One thread at a time. */
 interface Delivery {
@@ -15,8 +13,8 @@ interface Delivery {
   /** Rows must come in the lane's order. Unless it is unprepared, the row counts as taken. */
   Admission admit(HeldRow row);
 
-  /** Blocks to get ready for the row, and throws an ApiFailure. No append may be outstanding. */
-  void prepare(HeldRecord next, Set<TopicPartition> assignment, long tableCreated);
+  /** The blocking work that an unprepared row needs. No append may be in flight while it runs. */
+  Runnable preparation(HeldRecord next, long tableCreated);
 
   String stream();
 
@@ -34,7 +32,9 @@ interface Delivery {
     }
 
     @Override
-    public void prepare(HeldRecord next, Set<TopicPartition> assignment, long tableCreated) {}
+    public Runnable preparation(HeldRecord next, long tableCreated) {
+      return () -> {};
+    }
 
     @Override
     public boolean usesOffsets() {

@@ -1,8 +1,8 @@
 package dev.spanline.bigquery.write;
 
+import com.google.common.collect.Sets;
 import dev.spanline.bigquery.api.ApiFailure;
 import dev.spanline.bigquery.api.ApiFailure.Kind;
-import dev.spanline.bigquery.row.Destination;
 import dev.spanline.bigquery.schema.Binding;
 import dev.spanline.bigquery.schema.Shape;
 import dev.spanline.bigquery.schema.TableId;
@@ -11,14 +11,11 @@ import dev.spanline.bigquery.write.Delivery.Admission;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.common.sink.HeldRecord;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -28,46 +25,86 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Gets the rows of one table written. It never blocks: {@link #advance} does what can be done now.
- * A lane either has appends in flight or one blocking step in the background, never both.
  */
 final class Lane implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Lane.class);
   private static final int MAX_APPENDS_IN_FLIGHT = 8;
   private static final int BATCH_BYTES = 2 << 20;
 
-  /** Fewer rows than this wait for company while an append is in flight. */
+  /** While an append is in flight, another is sent only for at least this many rows. */
   private static final int PIPELINED_ROWS = 100;
 
-  /** When fewer rows than this are all refused, that says little about their table. */
-  private static final int TELLING_ROWS = 3;
+  /** With fewer rows than this, all may be bad, so their refusal does not stop the task. */
+  private static final int ROWS_TO_BLAME_TABLE = 3;
+
+  /** A lane has appends in flight or one call in the background, never both. */
+  enum State {
+    /** It holds no rows. */
+    IDLE,
+    /** Its next append or call can start now. */
+    READY,
+    /** It reads or changes its table, or claims a partition, in the background. */
+    CALLING,
+    /** Appends are in flight, and more may join them. */
+    APPENDING,
+    /** Appends are in flight, and all must be answered before anything else is sent. */
+    DRAINING,
+    /** Its last try failed, and the next is not due yet. */
+    BACKING_OFF
+  }
 
   private final Backlog backlog = new Backlog();
   private final Set<TopicPartition> partitions = new HashSet<>();
-  private final TableId table;
-  private final Services services;
+  private final CachedTable table;
+  private final TableAdmin admin;
   private final Delivery delivery;
   private final Appender appender;
-  private final TableRetries stall;
-  private final CachedTable known;
-  private final BackgroundCall step;
+  private final BackgroundCall call;
+  private final TableRetries retries;
+  private final BiConsumer<HeldRecord, BadRecordException> deadLetters;
+  private final WriteMetrics metrics;
 
-  /** Present while a search for bad rows goes on, with one descriptor and one append at a time. */
-  private @Nullable BadRowSearch suspects;
+  /** Present while a search goes on, with one descriptor and one append at a time. */
+  private @Nullable BadRowSearch search;
 
   private boolean holdsRevoked;
   private long weight;
   private long lastFed;
 
-  Lane(Destination destination, Delivery delivery, Services services) {
-    this.table = destination.spec().id();
-    this.services = services;
+  Lane(
+      CachedTable table,
+      TableAdmin admin,
+      Delivery delivery,
+      Appender appender,
+      BackgroundCall call,
+      TableRetries retries,
+      BiConsumer<HeldRecord, BadRecordException> deadLetters,
+      WriteMetrics metrics) {
+    this.table = table;
+    this.admin = admin;
     this.delivery = delivery;
-    this.appender = new Appender(services, delivery.usesOffsets());
-    this.stall = new TableRetries(table, services.retryTimeout(), services.clock());
-    this.known = new CachedTable(destination);
-    this.step = new BackgroundCall(services.background(), this::retryLater);
+    this.appender = appender;
+    this.call = call;
+    this.retries = retries;
+    this.deadLetters = deadLetters;
+    this.metrics = metrics;
   }
 
+  State state() {
+    if (call.isRunning()) {
+      return State.CALLING;
+    }
+    if (appender.appendsInFlight() > 0) {
+      boolean smooth = appender.isHealthy() && !retries.isFailing() && search == null;
+      return smooth && !holdsRevoked ? State.APPENDING : State.DRAINING;
+    }
+    if (backlog.isEmpty()) {
+      return State.IDLE;
+    }
+    return retries.isBackingOff() ? State.BACKING_OFF : State.READY;
+  }
+
+  /** The lane releases the row's record once it is done with the row. */
   void add(HeldRow row, long now) {
     lastFed = now;
     backlog.add(row);
@@ -77,18 +114,18 @@ final class Lane implements AutoCloseable {
 
   /** Throws if the table cannot be written. */
   void advance() {
-    step.handleIfDone();
+    call.collect(failure -> recover(Recovery.of(failure.kind()).afterCall(), failure));
     FailedAppends failed = appender.collect(this::written);
     if (failed != null) {
       backlog.putBack(failed.batches());
-      recover(failed.failure(), failed.batches().get(0));
+      appendFailed(failed.failure());
     }
-    if (holdsRevoked && !isWorking()) {
+    if (holdsRevoked && !awaitsAnswer()) {
       holdsRevoked = false;
       remove(row -> row.source().isRevoked());
     }
-    if (backlog.nextFailed() == null && !isWorking()) {
-      suspects = null;
+    if (!backlog.hasFailed() && !awaitsAnswer()) {
+      search = null;
     }
     boolean more = true;
     while (more && maySend()) {
@@ -96,94 +133,96 @@ final class Lane implements AutoCloseable {
     }
     if (weight == 0) {
       partitions.clear();
-      stall.end();
+      retries.reset();
     } else {
-      stall.watch(this::awaited);
+      retries.waiting(this::awaited);
     }
   }
 
-  /** Says whose answer is due, if any. */
   private String awaited() {
-    String appends = services.bigQuery().write().address();
-    if (step.isRunning()) {
-      String rest = services.bigQuery().rest().address();
-      return "It waits for BigQuery to answer a call or end a query, at %s or %s."
-          .formatted(rest, appends);
-    }
-    return isWorking() ? "It waits for BigQuery to answer an append, at " + appends + "." : "";
+    return switch (state()) {
+      case CALLING -> "It waits for BigQuery to answer a call, at " + admin.address() + ".";
+      case APPENDING, DRAINING ->
+          "It waits for BigQuery to answer an append, at " + appender.address() + ".";
+      case IDLE, READY, BACKING_OFF -> "";
+    };
   }
 
   private boolean maySend() {
-    if (step.isRunning() || backlog.isEmpty() || holdsRevoked || !appender.isHealthy()) {
-      return false;
-    }
-    int inFlight = appender.appendsInFlight();
-    return inFlight == 0
-        ? stall.mayTry()
-        : !stall.isOn()
-            && suspects == null
-            && inFlight < MAX_APPENDS_IN_FLIGHT
-            && (backlog.nextFailed() != null || backlog.looseRows() >= PIPELINED_ROWS);
+    return switch (state()) {
+      case READY -> true;
+      case APPENDING ->
+          appender.appendsInFlight() < MAX_APPENDS_IN_FLIGHT
+              && (backlog.hasFailed() || backlog.unsentRows() >= PIPELINED_ROWS);
+      case IDLE, CALLING, DRAINING, BACKING_OFF -> false;
+    };
   }
 
   /** Returns false if the lane has to wait. */
   private boolean sendNext() {
-    if (!known.takes(backlog.nextShape())) {
-      return !isWorking() && rebind();
+    if (!table.takes(backlog.nextShape())) {
+      return !awaitsAnswer() && rebind();
     }
-    Binding bound = known.binding();
-    int before = backlog.looseRows();
-    Batch batch = backlog.nextFailed() == null ? cut(bound) : backlog.takeFailed();
+    Binding bound = table.binding();
+    int before = backlog.unsentRows();
+    Batch batch = backlog.hasFailed() ? backlog.takeFailed() : cut(bound);
     if (!batch.rows().isEmpty()) {
-      appender.send(batch, delivery.stream(), bound);
+      appender.send(batch, delivery, bound);
       return true;
     }
-    HeldRow unprepared = backlog.looseRows() == before ? backlog.nextLoose() : null;
-    if (unprepared != null && !isWorking()) {
-      Set<TopicPartition> assignment = Set.copyOf(services.assignment().get());
-      step.start(() -> delivery.prepare(unprepared.source(), assignment, bound.tableCreated()));
+    HeldRow unprepared = backlog.unsentRows() == before ? backlog.nextUnsent() : null;
+    if (unprepared != null && !awaitsAnswer()) {
+      call.start(delivery.preparation(unprepared.source(), bound.tableCreated()));
     }
     return unprepared == null;
   }
 
-  /** Returns false if that takes a look at the table. */
+  /** Gets a descriptor for the next rows. Returns false if the table has to be read for that. */
   private boolean rebind() {
-    suspects = null;
-    if (known.widen(backlog)) {
+    search = null;
+    if (table.widen(backlog)) {
       return true;
     }
-    TableKeeper.Need need = known.needFor(backlog);
-    step.start(() -> services.tables().prepare(need), this::bind);
+    TableAdmin.Need need = table.needFor(backlog);
+    call.start(() -> admin.prepare(need), this::bind);
     return false;
   }
 
-  /** Takes loose rows for as long as they can share an append. */
+  private void bind(Binding fresh) {
+    if (table.update(fresh)) {
+      LOG.warn("The table {} was dropped and made again, without its earlier rows.", table.id());
+      appender.close();
+      restartDelivery();
+    }
+  }
+
+  /** Takes unsent rows for as long as they can share an append. */
   private Batch cut(Binding bound) {
     List<HeldRow> rows = new ArrayList<>();
     Shape covered = null;
     long bytes = 0;
-    for (HeldRow row = backlog.nextLoose(); row != null; row = backlog.nextLoose()) {
+    for (HeldRow row = backlog.nextUnsent(); row != null; row = backlog.nextUnsent()) {
       Shape shape = row.encoded().shape();
       boolean fits = rows.isEmpty() || bytes + row.size() <= BATCH_BYTES;
       if (!fits || !(shape.equals(covered) || bound.shape().covers(shape))) {
         break;
       }
       covered = shape;
-      Admission verdict = delivery.admit(row);
-      if (verdict == Admission.UNPREPARED) {
+      Admission admission = delivery.admit(row);
+      if (admission == Admission.UNPREPARED) {
         break;
       }
-      backlog.takeLoose();
-      if (verdict == Admission.ALREADY_WRITTEN) {
-        weight -= row.weight();
-        services.rowsSkipped().increment();
-        stall.progress();
+      backlog.takeUnsent();
+      if (admission == Admission.ALREADY_WRITTEN) {
+        release(row);
+        metrics.rowsSkipped.increment();
+        retries.skippedRow();
       } else if (row.encoded().incompleteKey() && bound.naturalKey()) {
-        weight -= row.weight();
         reject(
             row,
             "its key has a NULL part",
             "Drop the table, and the sink will create one that takes such keys.");
+        release(row);
       } else {
         rows.add(row);
         bytes += row.size();
@@ -192,152 +231,139 @@ final class Lane implements AutoCloseable {
     return new Batch(rows, false);
   }
 
-  private void bind(Binding fresh) {
-    if (known.learn(fresh)) {
-      LOG.warn("The table {} was dropped and made again, without its earlier rows.", table);
-      appender.close();
-      restartDelivery();
-    }
-  }
-
   private void written(Batch batch) {
-    batch.rows().forEach(row -> weight -= row.weight());
-    services.rowsWritten().add(batch.rows().size());
-    if (suspects != null) {
-      suspects.written();
+    batch.rows().forEach(this::release);
+    metrics.rowsWritten.add(batch.rows().size());
+    if (search != null) {
+      search.written();
     }
-    stall.end();
+    retries.reset();
   }
 
-  private void recover(ApiFailure failure, Batch batch) {
-    List<HeldRow> rows = batch.rows();
-    if (failure.kind() == Kind.TOO_LARGE && rows.get(0).size() > BATCH_BYTES) {
-      rejectRows(batch, Map.of(0, "it is larger than one request may be"));
-    } else if (!failure.rowProblems().isEmpty() && !known.areRowErrorsTrusted()) {
-      checkBeforeTrustingRowErrors();
-    } else if (failure.kind() == Kind.BAD_ROWS) {
-      rejectRows(batch, failure.rowProblems());
-    } else if (failure.kind() == Kind.INVALID && (suspects != null || stall.refusals() > 0)) {
-      search(failure, batch);
+  /** The batch that failed is first in the backlog. */
+  private void appendFailed(ApiFailure failure) {
+    if (failure.kind() == Kind.TOO_LARGE && backlog.nextFailedRows().get(0).size() > BATCH_BYTES) {
+      rejectRows(Map.of(0, "it is larger than one request may be"));
+    } else if (!failure.rowProblems().isEmpty() && !table.isConfirmed()) {
+      // An outdated schema causes row errors too, and a connection may keep the one it began with.
+      appender.close();
+      Binding bound = table.binding();
+      TableId id = table.id();
+      call.start(() -> admin.confirm(id, bound), confirmed -> table.markConfirmed());
     } else {
-      // A stream may refuse new connections for as long as it takes a dead one for live.
-      if (failure.kind() == Kind.NOT_FOUND
-          || (failure.kind() == Kind.REFUSED && stall.refusals() > 0)) {
+      Recovery recovery = Recovery.of(failure.kind());
+      boolean repeat = search != null || retries.refusals() > 0;
+      recover(repeat ? recovery.afterRepeat() : recovery.afterAppend(), failure);
+    }
+  }
+
+  private void recover(Recovery.Action action, ApiFailure failure) {
+    switch (action) {
+      case RESEND -> backOff(failure);
+      case REREAD_TABLE -> {
+        backOff(failure);
+        table.invalidate();
+      }
+      case CHECK_PERMISSION -> {
+        recover(Recovery.Action.REREAD_TABLE, failure);
+        TableId id = table.id();
+        call.start(() -> admin.checkAppend(id));
+      }
+      case NEW_STREAM -> {
+        recover(Recovery.Action.REREAD_TABLE, failure);
         restartDelivery();
       }
-      retryLater(failure);
+      case REJECT_ROWS -> rejectRows(failure.rowProblems());
+      case SEARCH_FOR_BAD_ROWS -> continueSearch(failure);
+      case STOP -> throw retries.stop(failure);
     }
+  }
+
+  private void backOff(ApiFailure failure) {
+    retries.failed(failure);
+    metrics.retries.increment();
+    appender.close();
   }
 
   /** Sends a refused batch again in parts, to learn whether a row or the table is at fault. */
-  private void search(ApiFailure failure, Batch batch) {
+  private void continueSearch(ApiFailure failure) {
     if (delivery.usesOffsets() && backlog.hasMaybeWritten()) {
-      // Parts would take other offsets than the whole, which may yet land.
+      // Parts would take other stream offsets than the whole, which may yet be applied.
       restartDelivery();
       return;
     }
-    BadRowSearch search = suspects == null ? startSearch() : suspects;
-    Map<Integer, String> guilty = search.refused(batch.rows(), failure);
-    if (!guilty.isEmpty()) {
-      rejectRows(batch, guilty);
-    } else if (search.isHopeless(backlog.failedRows())) {
+    BadRowSearch current = search == null ? startSearch() : search;
+    Map<Integer, String> bad = current.refused(backlog.nextFailedRows(), failure);
+    if (!bad.isEmpty()) {
+      rejectRows(bad);
+    } else if (current.isHopeless(backlog.failedRows())) {
       giveUpSearch(failure);
-    } else if (batch.rows().size() == 1) {
-      backlog.putLast(List.of(backlog.takeFailed()));
     } else {
-      List<HeldRow> rows = backlog.takeFailed().rows();
-      List<Batch> parts =
-          BadRowSearch.split(rows, ThreadLocalRandom.current().nextInt(rows.size()));
-      backlog.putBack(parts.subList(0, 1));
-      backlog.putLast(parts.subList(1, parts.size()));
+      backlog.splitNextFailed();
     }
   }
 
   /** Rows that have come since the refusal join the search, as they may show that appends work. */
   private BadRowSearch startSearch() {
-    known.widen(backlog);
-    Batch later = cut(known.binding());
-    if (!later.rows().isEmpty()) {
-      backlog.putLast(List.of(later));
-    }
-    suspects = new BadRowSearch();
-    return suspects;
+    table.widen(backlog);
+    backlog.putLast(cut(table.binding()).rows());
+    search = new BadRowSearch();
+    return search;
   }
 
   private void giveUpSearch(ApiFailure failure) {
-    // The first time round, the fault may still be the stream's.
-    if (stall.refusals() <= 1 || backlog.failedRows() + backlog.looseRows() >= TELLING_ROWS) {
-      restartDelivery();
-      retryLater(failure);
+    // After the first search the fault may still be the stream's, so a new one is always tried.
+    if (retries.refusals() <= 1
+        || backlog.failedRows() + backlog.unsentRows() >= ROWS_TO_BLAME_TABLE) {
+      recover(Recovery.Action.NEW_STREAM, failure);
     } else {
-      HeldRecord first = Objects.requireNonNull(backlog.nextFailed()).rows().get(0).source();
       String reason =
-          "The row of offset %d of %s is refused, and only further rows can show whether it or the table is at fault. %s"
-              .formatted(first.offset(), first.partition(), failure.reason());
-      retryLater(new ApiFailure(Kind.TRANSIENT, reason));
-      known.invalidate();
+          "The row of %s is refused, and only further rows can show whether it or the table is at fault. %s"
+              .formatted(backlog.nextFailedRows().get(0).source(), failure.reason());
+      recover(Recovery.Action.REREAD_TABLE, new ApiFailure(Kind.TRANSIENT, reason));
     }
   }
 
-  private void checkBeforeTrustingRowErrors() {
-    Binding bound = known.binding();
-    // A connection may keep the schema that it was opened with.
-    appender.close();
-    step.start(() -> services.tables().confirm(table, bound), confirmed -> known.trustRowErrors());
-  }
-
-  private void rejectRows(Batch batch, Map<Integer, String> problems) {
-    Set<HeldRow> bad = Collections.newSetFromMap(new IdentityHashMap<>());
+  /** {@code problems} is by index in the first failed batch. */
+  private void rejectRows(Map<Integer, String> problems) {
+    List<HeldRow> rows = backlog.nextFailedRows();
+    Set<HeldRow> bad = Sets.newIdentityHashSet();
     problems.forEach(
         (index, problem) -> {
-          bad.add(batch.rows().get(index));
           reject(
-              batch.rows().get(index),
-              problem,
-              "Repair the value, or list its column in ignored.columns.");
+              rows.get(index), problem, "Repair the value, or list its column in ignored.columns.");
+          bad.add(rows.get(index));
         });
     remove(bad::contains);
-    stall.end();
+    retries.reset();
   }
 
   private void reject(HeldRow row, String problem, String remedy) {
-    String cause = "The table " + table + " does not take its row: " + problem + ".";
-    services.rejections().add(row.source(), new BadRecordException(cause, remedy));
-  }
-
-  private void retryLater(ApiFailure failure) {
-    stall.note(failure);
-    services.retries().increment();
-    appender.close();
-    switch (failure.kind()) {
-      case STREAM_ENDED, OFFSET_TAKEN, OFFSET_AHEAD -> restartDelivery();
-      case DENIED -> step.start(() -> services.bigQuery().permissions().checkAppend(table));
-      default -> {}
-    }
-    if (failure.kind() != Kind.TRANSIENT) {
-      known.invalidate();
-    }
+    String cause = "The table " + table.id() + " does not take its row: " + problem + ".";
+    deadLetters.accept(row.source(), new BadRecordException(cause, remedy));
   }
 
   private void remove(Predicate<HeldRow> unwanted) {
-    if (backlog.remove(unwanted, row -> weight -= row.weight())) {
+    if (backlog.remove(unwanted, this::release)) {
       restartDelivery();
     }
   }
 
+  private void release(HeldRow row) {
+    weight -= row.weight();
+    row.source().release();
+  }
+
   private void restartDelivery() {
-    suspects = null;
+    search = null;
     delivery.restart();
     backlog.dissolve();
   }
 
-  /** Call this after marking records as revoked. */
+  /** Call this after records were revoked. Their rows go once nothing is in flight. */
   void dropRevoked() {
-    holdsRevoked = rows().anyMatch(row -> row.source().isRevoked());
-  }
-
-  Stream<HeldRow> rows() {
-    return Stream.concat(appender.rows(), backlog.rows());
+    holdsRevoked =
+        Stream.concat(appender.rows(), backlog.rows()).anyMatch(row -> row.source().isRevoked());
   }
 
   /** The heap that its rows keep in use. */
@@ -354,18 +380,20 @@ final class Lane implements AutoCloseable {
     return lastFed;
   }
 
-  TableRetries stall() {
-    return stall;
+  boolean isFailing() {
+    return retries.isFailing();
   }
 
-  /** Whether it can be closed without losing anything but what it knows of its table. */
+  boolean awaitsSchema() {
+    return retries.awaitsSchema();
+  }
+
   boolean isIdle() {
-    return weight == 0 && !isWorking();
+    return state() == State.IDLE;
   }
 
-  /** Whether an answer from BigQuery is due. */
-  boolean isWorking() {
-    return step.isRunning() || appender.appendsInFlight() > 0;
+  boolean awaitsAnswer() {
+    return call.isRunning() || appender.appendsInFlight() > 0;
   }
 
   @Override

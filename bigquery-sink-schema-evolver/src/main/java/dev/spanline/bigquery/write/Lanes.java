@@ -1,7 +1,6 @@
 package dev.spanline.bigquery.write;
 
 import dev.spanline.bigquery.row.Destination;
-import dev.spanline.bigquery.schema.TableSpec;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -9,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 
 /** A task's lanes, each opened at its table's first row and closed when it has long had none. */
 final class Lanes {
@@ -18,16 +18,16 @@ final class Lanes {
   private static final Duration IDLE_EXACTLY_ONCE = Duration.ofDays(2);
 
   private final Map<Destination, Lane> lanes = new LinkedHashMap<>();
-  private final Services services;
-  private final boolean exactlyOnce;
+  private final Duration longestIdle;
+  private final Function<Destination, Lane> open;
 
-  Lanes(Services services, boolean exactlyOnce) {
-    this.services = services;
-    this.exactlyOnce = exactlyOnce;
+  Lanes(boolean exactlyOnce, Function<Destination, Lane> open) {
+    this.longestIdle = exactlyOnce ? IDLE_EXACTLY_ONCE : IDLE;
+    this.open = open;
   }
 
   void add(HeldRow row, long now) {
-    lanes.computeIfAbsent(row.encoded().destination(), this::open).add(row, now);
+    lanes.computeIfAbsent(row.encoded().destination(), open).add(row, now);
   }
 
   Collection<Lane> all() {
@@ -38,8 +38,16 @@ final class Lanes {
     return lanes.keySet();
   }
 
+  long weight() {
+    return all().stream().mapToLong(Lane::weight).sum();
+  }
+
+  boolean awaitAnswers() {
+    return all().stream().anyMatch(Lane::awaitsAnswer);
+  }
+
   void closeLongIdle(long now) {
-    long limit = (exactlyOnce ? IDLE_EXACTLY_ONCE : IDLE).toNanos();
+    long limit = longestIdle.toNanos();
     close(all().stream().filter(lane -> lane.isIdle() && now - lane.lastFed() > limit).toList());
   }
 
@@ -56,14 +64,5 @@ final class Lanes {
   private void close(List<Lane> idle) {
     idle.forEach(Lane::close);
     all().removeIf(Set.copyOf(idle)::contains);
-  }
-
-  private Lane open(Destination destination) {
-    TableSpec spec = destination.spec();
-    Delivery delivery =
-        exactlyOnce && !spec.currentState()
-            ? new ExactlyOnce(services.bigQuery(), spec.id())
-            : new Delivery.AtLeastOnce(spec.id().defaultStream());
-    return new Lane(destination, delivery, services);
   }
 }

@@ -14,7 +14,6 @@ import dev.spanline.bigquery.schema.RowField;
 import dev.spanline.bigquery.schema.SchemaPlan;
 import dev.spanline.bigquery.schema.SchemaPlan.Change;
 import dev.spanline.bigquery.schema.SchemaPlanner;
-import dev.spanline.bigquery.schema.Shape;
 import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.bigquery.schema.TableSpec;
 import dev.spanline.common.TaskMetrics;
@@ -28,8 +27,10 @@ import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Creates and patches tables. It remembers nothing, so that any try may be the first. */
-final class TableKeeper {
+/**
+ * Creates and patches tables. Each call reads the table afresh, so a failed one can be repeated.
+ */
+final class TableKeeper implements TableAdmin {
   private static final Logger LOG = LoggerFactory.getLogger(TableKeeper.class);
 
   /** The REST API never returns max_staleness, so this label says what it was set to. */
@@ -37,14 +38,6 @@ final class TableKeeper {
 
   /** Follows the name of a dropped column that BigQuery holds back for time travel. */
   private static final String RECENTLY_DELETED = " was recently deleted";
-
-  /**
-   * What a lane needs of its table.
-   *
-   * @param columns the fields of {@code shape}, which is to be sent next
-   * @param upcoming the fields of all waiting rows, so that a burst of changes takes one patch
-   */
-  record Need(TableSpec spec, Shape shape, List<RowField> columns, List<RowField> upcoming) {}
 
   private final BigQuery bigQuery;
   private final BigQuerySinkConfig config;
@@ -59,8 +52,8 @@ final class TableKeeper {
         metrics.counter("schema-changes-total", "Columns that this task added or relaxed.");
   }
 
-  /** Blocks, and throws an ApiFailure. */
-  Binding prepare(Need need) {
+  @Override
+  public Binding prepare(Need need) {
     Set<String> refusals = new HashSet<>();
     while (true) {
       try {
@@ -102,21 +95,25 @@ final class TableKeeper {
     return Binding.of(spec, table, need.shape(), next);
   }
 
-  /**
-   * Returns the table if it is as the binding has it, for appends too, and else throws an
-   * ApiFailure. Until that is certain, rejected rows may not be at fault.
-   */
-  Table confirm(TableId id, Binding binding) {
-    Table table =
-        bigQuery
-            .rest()
-            .table(id)
-            .filter(binding::isCurrentFor)
-            .orElseThrow(() -> new ApiFailure(Kind.STALE_SCHEMA, "Someone else has changed it."));
+  @Override
+  public Binding confirm(TableId id, Binding binding) {
+    if (bigQuery.rest().table(id).filter(binding::isCurrentFor).isEmpty()) {
+      throw new ApiFailure(Kind.STALE_SCHEMA, "Someone else has changed it.");
+    }
     if (binding.isLaxerThan(bigQuery.write().schema(id))) {
       throw new ApiFailure(Kind.STALE_SCHEMA, "Appends still see a column as REQUIRED.");
     }
-    return table;
+    return binding;
+  }
+
+  @Override
+  public void checkAppend(TableId id) {
+    bigQuery.permissions().checkAppend(id);
+  }
+
+  @Override
+  public String address() {
+    return bigQuery.rest().address() + " or " + bigQuery.write().address();
   }
 
   private Table create(TableSpec spec, List<RowField> columns) {

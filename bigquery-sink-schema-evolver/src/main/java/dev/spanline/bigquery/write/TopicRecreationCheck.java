@@ -1,6 +1,5 @@
 package dev.spanline.bigquery.write;
 
-import dev.spanline.common.sink.UnsettledOffsets;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -13,7 +12,7 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices a topic that was made again while the consumer was not fetching, and has grown past its
+ * Notices a topic that was recreated while the consumer was not fetching, and has grown past its
  * position. The consumer goes on from there without a word, and Connect does not give a topic's id.
  * So after a silence the last record is read once more, and must still be the same.
  */
@@ -34,6 +33,7 @@ final class TopicRecreationCheck {
   private long lastEmptyPoll;
   private long nowNanos;
 
+  /** A partition's last record that was taken, and the state of the check on it. */
   private static final class Place {
     long offset;
     @Nullable Long timestamp;
@@ -72,7 +72,7 @@ final class TopicRecreationCheck {
     } else if (place.soughtInPoll == poll) {
       return false;
     } else if (place.putOff != NONE) {
-      if (!isNewsAfterCheck(partition, place, record)) {
+      if (!isNewAfterCheck(partition, place, record)) {
         return false;
       }
     } else if (offset > place.offset && wasSilent(place)) {
@@ -88,14 +88,10 @@ final class TopicRecreationCheck {
     return true;
   }
 
-  /** Keeps a commit from passing the records that were put off. */
-  void addTo(UnsettledOffsets unsettled) {
-    places.forEach(
-        (partition, place) -> {
-          if (place.putOff != NONE) {
-            unsettled.take(partition, place.putOff);
-          }
-        });
+  /** The first offset that was put off, which no commit may pass; Long.MAX_VALUE if none was. */
+  long toReread(TopicPartition partition) {
+    Place place = places.get(partition);
+    return place == null || place.putOff == NONE ? Long.MAX_VALUE : place.putOff;
   }
 
   void forget(Collection<TopicPartition> partitions) {
@@ -107,11 +103,11 @@ final class TopicRecreationCheck {
     return nowNanos - place.seenAtNanos > limit.toNanos();
   }
 
-  private boolean isNewsAfterCheck(TopicPartition partition, Place place, SinkRecord record) {
+  private boolean isNewAfterCheck(TopicPartition partition, Place place, SinkRecord record) {
     long offset = record.originalKafkaOffset();
     if (offset > place.putOff && place.offset != place.putOff) {
-      // The last record has expired, and the consumer was reset to the end. If the record that was
-      // put off is gone as well, whatever comes next must do.
+      // The seek found the last record expired, and the consumer was reset to the end. Go back to
+      // the record that was put off, once: if that has expired too, the next record is accepted.
       place.offset = place.putOff;
       return seekTo(place.putOff, partition, place);
     }
@@ -124,7 +120,7 @@ final class TopicRecreationCheck {
     if (place.confirmed) {
       return false;
     }
-    // Or a restart would go on from the old topic's offset, with nothing to compare.
+    // Commit offset 0. A restarted task has no last record to compare, and would miss the gap.
     place.putOff = 0;
     throw new ConnectException(
         ("The record at offset %d of %s is not what was read there before: the topic was made"

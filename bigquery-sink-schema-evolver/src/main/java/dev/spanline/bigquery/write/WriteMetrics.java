@@ -1,42 +1,37 @@
 package dev.spanline.bigquery.write;
 
 import dev.spanline.common.TaskMetrics;
-import java.util.Collection;
+import java.util.concurrent.atomic.LongAdder;
 
-/** Publishes the state of the lanes, which only the task's thread may read, to JMX. */
+/** The lanes' metrics. JMX threads may not read a lane, so its state is copied after each poll. */
 final class WriteMetrics {
-  private record Reading(long bytes, long stalled, long onSchema, long paused, long oldest) {}
+  final LongAdder rowsWritten;
+  final LongAdder rowsSkipped;
+  final LongAdder retries;
+  private volatile long bufferedBytes;
+  private volatile long stalled;
+  private volatile long waitingForColumn;
+  private volatile long paused;
 
-  private volatile Reading last = new Reading(0, 0, 0, 0, Long.MAX_VALUE);
-
-  WriteMetrics(TaskMetrics metrics) {
-    metrics.gauge(
-        "buffered-bytes", "The estimated heap held for unacknowledged rows.", () -> last.bytes());
-    metrics.gauge(
-        "tables-stalled", "Tables whose last try failed, for any reason.", () -> last.stalled());
-    metrics.gauge(
+  WriteMetrics(TaskMetrics jmx) {
+    rowsWritten = jmx.counter("rows-written-total", "Rows that BigQuery acknowledged.");
+    rowsSkipped =
+        jmx.counter("rows-skipped-total", "Rows that exactly-once delivery found already written.");
+    retries = jmx.counter("retries-total", "Failed calls to BigQuery that were tried again.");
+    jmx.gauge(
+        "buffered-bytes", "The estimated heap held for unacknowledged rows.", () -> bufferedBytes);
+    jmx.gauge("tables-stalled", "Tables whose last try failed, for any reason.", () -> stalled);
+    jmx.gauge(
         "tables-waiting-for-column",
         "Tables that wait for BigQuery to apply a schema change.",
-        () -> last.onSchema());
-    metrics.gauge(
-        "paused-partitions", "Partitions that the byte budget has paused.", () -> last.paused());
-    metrics.gauge(
-        "lag-ms",
-        "The age of the oldest record that is next in line for a table, by its Kafka timestamp or, if earlier, its arrival.",
-        () -> Math.max(0, System.currentTimeMillis() - last.oldest()));
+        () -> waitingForColumn);
+    jmx.gauge("paused-partitions", "Partitions that the byte budget has paused.", () -> paused);
   }
 
-  void update(Collection<Lane> lanes, int pausedPartitions) {
-    long stalled = 0;
-    long onSchema = 0;
-    long oldest = Long.MAX_VALUE;
-    for (Lane lane : lanes) {
-      if (lane.weight() > 0) {
-        stalled += lane.stall().isOn() ? 1 : 0;
-        onSchema += lane.stall().isOnSchema() ? 1 : 0;
-        oldest = Math.min(oldest, lane.rows().findFirst().map(HeldRow::dueSince).orElse(oldest));
-      }
-    }
-    last = new Reading(Backpressure.weight(lanes), stalled, onSchema, pausedPartitions, oldest);
+  void update(Lanes lanes, int pausedPartitions) {
+    bufferedBytes = lanes.weight();
+    stalled = lanes.all().stream().filter(Lane::isFailing).count();
+    waitingForColumn = lanes.all().stream().filter(Lane::awaitsSchema).count();
+    paused = pausedPartitions;
   }
 }

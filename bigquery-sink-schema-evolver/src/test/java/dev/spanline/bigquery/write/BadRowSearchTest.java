@@ -8,16 +8,16 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class BadRowSearchTest {
-  private final BadRowSearch suspects = new BadRowSearch();
-  private final HeldRow first = new HeldRow(null, null, 1);
-  private final HeldRow second = new HeldRow(null, null, 2);
+  private final BadRowSearch search = new BadRowSearch();
+  private final HeldRow first = new HeldRow(null, null);
+  private final HeldRow second = new HeldRow(null, null);
 
   @Test
   void aRowIsBlamedOnlyAloneAndAfterAnotherWasWritten() {
-    suspects.written();
+    search.written();
     assertThat(refuse("Bad, request 1a.", first, second)).isEmpty();
     assertThat(refuse("Bad, request 2b.", first)).isEmpty();
-    suspects.written();
+    search.written();
 
     assertThat(refuse("Bad, request 3c.", first, second)).isEmpty();
     assertThat(refuse("Bad, request 4d.", first)).containsOnlyKeys(0);
@@ -26,7 +26,7 @@ class BadRowSearchTest {
   @Test
   void aFaultThatBeginsDuringTheSearchBlamesNoRow() {
     refuse("A row is bad.", first, second);
-    suspects.written();
+    search.written();
 
     assertThat(refuse("The key is gone.", first)).isEmpty();
     assertThat(refuse("The key is gone.", second)).isEmpty();
@@ -35,12 +35,12 @@ class BadRowSearchTest {
   @Test
   void aRowThatCameAfterTheSuccessIsNotBlamed() {
     refuse("Bad.", first);
-    suspects.written();
+    search.written();
 
     assertThat(refuse("Bad.", second)).isEmpty();
   }
 
   private Map<Integer, String> refuse(String reason, HeldRow... rows) {
-    return suspects.refused(List.of(rows), new ApiFailure(ApiFailure.Kind.INVALID, reason));
+    return search.refused(List.of(rows), new ApiFailure(ApiFailure.Kind.INVALID, reason));
   }
 }

@@ -3,7 +3,6 @@ package dev.spanline.bigquery.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.spanline.common.sink.UnsettledOffsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +11,6 @@ import java.util.TreeMap;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -138,12 +136,7 @@ class TopicRecreationCheckTest {
     }
 
     long committable() {
-      UnsettledOffsets unsettled = new UnsettledOffsets();
-      watch.addTo(unsettled);
-      return unsettled
-          .committable(Map.of(PARTITION, new OffsetAndMetadata(position)))
-          .get(PARTITION)
-          .offset();
+      return Math.min(position, watch.toReread(PARTITION));
     }
   }
 }

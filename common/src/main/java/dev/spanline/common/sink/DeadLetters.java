@@ -12,22 +12,22 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
-import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sends a bad record to Connect's dead-letter topic, or stops the task if there is none.
  *
- * <p>Connect commits a record's offset even if Kafka refuses its dead letter. So a task calls
- * {@link #confirm} at the end of each {@code put}, and commits nothing unless {@link #allowCommit}.
+ * <p>Connect commits a record's offset even if Kafka refuses its dead letter. So {@link
+ * AbstractSinkTask} calls {@link #confirm} after each {@code put}, and commits nothing unless
+ * {@link #allowCommit}.
  */
 public final class DeadLetters {
   private static final String TOLERANCE = "errors.tolerance";
   private static final String TOPIC = "errors.deadletterqueue.topic.name";
   private static final String PRODUCER_LIMIT = "producer.override.max.request.size";
 
-  private record Letter(String coordinates, Future<Void> acknowledged) {}
+  private record Letter(HeldRecord record, Future<Void> acknowledged) {}
 
   private final Deque<Letter> unconfirmed = new ArrayDeque<>();
   private final @Nullable ErrantRecordReporter reporter;
@@ -55,22 +55,20 @@ public final class DeadLetters {
     }
   }
 
-  /** Call this from {@code put}, so that the exception stops the task. */
-  public void report(SinkRecord record, BadRecordException problem) {
-    String coordinates =
-        "offset %d of %s-%d"
-            .formatted(
-                record.originalKafkaOffset(),
-                record.originalTopic(),
-                record.originalKafkaPartition());
+  /** Throws if there is no dead-letter topic, so call this before the record is released. */
+  public void report(HeldRecord record, BadRecordException problem) {
+    if (record.isRevoked() || !record.markDeadLettered()) {
+      return;
+    }
     String message =
-        "The record at %s cannot be written. %s".formatted(coordinates, problem.getMessage());
+        "The record at %s cannot be written. %s".formatted(record, problem.getMessage());
     if (reporter == null) {
       throw new DataException(
           "%s To set such records aside and carry on, set %s=all and %s."
               .formatted(message, TOLERANCE, TOPIC));
     }
-    unconfirmed.add(new Letter(coordinates, reporter.report(record, new DataException(message))));
+    unconfirmed.add(
+        new Letter(record, reporter.report(record.record(), new DataException(message))));
   }
 
   /** Waits until Kafka has every reported letter, and throws if it has refused one. */
@@ -104,7 +102,7 @@ public final class DeadLetters {
       throw new ConnectException(
           ("The bad record at %s did not reach the dead-letter topic %s, so the task stops before"
                   + " its offset is committed. %s Then restart the task.")
-              .formatted(letter.coordinates(), topic, remedy(e.getCause())),
+              .formatted(letter.record(), topic, remedy(e.getCause())),
           e.getCause());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

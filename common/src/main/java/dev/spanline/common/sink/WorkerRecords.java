@@ -9,8 +9,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A worker's own class of record keeps the undecoded bytes, to make dead letters from. That class
- * is no public API, so the sink also works, more slowly, where it is not as expected.
+ * Reaches the undecoded bytes that a worker keeps with each record, to make dead letters from.
+ * Connect's API neither shows nor sizes them, yet the byte budget must count them: a transform can
+ * make a record tiny while megabytes stay behind it. The worker's class is no public API, so where
+ * it is not as expected the sinks keep the decoded record and estimate from that.
  */
 final class WorkerRecords {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerRecords.class);

@@ -55,7 +55,8 @@ public record Column(
   }
 
   private static String typeCode(String declared) {
-    String element = declared.substring(declared.startsWith(ARRAY_START) ? ARRAY_START.length() : 0);
+    String element =
+        declared.substring(declared.startsWith(ARRAY_START) ? ARRAY_START.length() : 0);
     return SpannerType.codeOf(AFTER_TYPE_NAME.matcher(element).replaceFirst(""));
   }
 }

@@ -45,7 +45,8 @@ public record InformationSchema(
       boolean down) {}
 
   /** {@code id} includes the constraint's schema. */
-  public record ConstraintRow(String table, String id, String name, boolean primary, boolean enforced) {}
+  public record ConstraintRow(
+      String table, String id, String name, boolean primary, boolean enforced) {}
 
   /** One column of a foreign key; {@code ordinal} is its place in the key that it refers to. */
   public record ReferenceRow(

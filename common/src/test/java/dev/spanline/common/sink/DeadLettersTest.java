@@ -108,7 +108,8 @@ class DeadLettersTest {
 
   private void report() {
     deadLetters.report(
-        new SinkRecord("events", 2, null, null, null, "value", 7),
+        new HeldRecord(
+            new SinkRecord("events", 2, null, null, null, "value", 7), new UnsettledOffsets()),
         new BadRecordException("It is bad.", "Mend it."));
   }
 

@@ -19,7 +19,8 @@ class HeldRecordTest {
   void aWorkersRecordLetsItsDataGoAndWeighsWhatWasFetched() {
     ConsumerRecord<byte[], byte[]> fetched = fetched(LARGE, new RecordHeaders());
 
-    HeldRecord held = new HeldRecord(new InternalSinkRecord(fetched, decoded("small")));
+    HeldRecord held =
+        new HeldRecord(new InternalSinkRecord(fetched, decoded("small")), new UnsettledOffsets());
 
     assertThat(held.record().value()).isNull();
     assertThat(((InternalSinkRecord) held.record()).originalRecord()).isSameAs(fetched);
@@ -32,7 +33,9 @@ class HeldRecordTest {
     RecordHeaders headers = new RecordHeaders();
     headers.add("large", new byte[LARGE]).add("empty", null);
 
-    HeldRecord held = new HeldRecord(new InternalSinkRecord(fetched(1, headers), decoded("small")));
+    HeldRecord held =
+        new HeldRecord(
+            new InternalSinkRecord(fetched(1, headers), decoded("small")), new UnsettledOffsets());
 
     assertThat(held.weight()).isGreaterThan(2L * LARGE);
   }
@@ -41,7 +44,7 @@ class HeldRecordTest {
   void anyOtherRecordIsKeptWholeAndWeighedByItsData() {
     SinkRecord record = decoded(Map.of("texts", List.of("x".repeat(LARGE))));
 
-    HeldRecord held = new HeldRecord(record);
+    HeldRecord held = new HeldRecord(record, new UnsettledOffsets());
 
     assertThat(held.record()).isSameAs(record);
     assertThat(held.weight()).isGreaterThan(2L * LARGE);

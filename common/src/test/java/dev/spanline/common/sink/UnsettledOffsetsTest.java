@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -12,6 +13,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 
 class UnsettledOffsetsTest {
@@ -25,12 +27,13 @@ class UnsettledOffsetsTest {
     List<Long> waiting =
         new ArrayList<>(
             LongStream.range(0, CONSUMED).filter(offset -> random.nextInt(4) > 0).boxed().toList());
-    waiting.forEach(offset -> offsets.take(PARTITION, offset));
+    Map<Long, HeldRecord> held = new HashMap<>();
+    waiting.forEach(offset -> held.put(offset, hold(offsets, offset)));
     Collections.shuffle(waiting, random);
 
     while (!waiting.isEmpty()) {
       assertThat(committable(offsets)).isEqualTo(Collections.min(waiting));
-      offsets.settle(PARTITION, waiting.remove(0));
+      held.get(waiting.remove(0)).release();
     }
     assertThat(committable(offsets)).isEqualTo(CONSUMED);
   }
@@ -38,8 +41,8 @@ class UnsettledOffsetsTest {
   @Test
   void aPartitionThatComesBackStartsAfresh() {
     UnsettledOffsets offsets = new UnsettledOffsets();
-    offsets.take(PARTITION, 3);
-    offsets.forget(List.of(PARTITION));
+    hold(offsets, 3);
+    offsets.revoke(List.of(PARTITION));
 
     assertThat(committable(offsets)).isEqualTo(CONSUMED);
   }
@@ -47,18 +50,28 @@ class UnsettledOffsetsTest {
   @Test
   void anOffsetIsHeldUntilItsLastHolderSettles() {
     UnsettledOffsets offsets = new UnsettledOffsets();
-    offsets.take(PARTITION, 3);
-    offsets.take(PARTITION, 3);
+    HeldRecord twoRows = hold(offsets, 3);
+    twoRows.hold(0);
+    HeldRecord readAgain = hold(offsets, 3);
 
-    offsets.settle(PARTITION, 3);
+    readAgain.release();
     assertThat(committable(offsets)).isEqualTo(3);
-    offsets.settle(PARTITION, 3);
+    twoRows.release();
+    assertThat(committable(offsets)).isEqualTo(3);
+    twoRows.release();
     assertThat(committable(offsets)).isEqualTo(CONSUMED);
+  }
+
+  private static HeldRecord hold(UnsettledOffsets offsets, long offset) {
+    HeldRecord held = new HeldRecord(new SinkRecord("t", 0, null, null, null, "", offset), offsets);
+    held.hold(0);
+    return held;
   }
 
   private static long committable(UnsettledOffsets offsets) {
     return offsets
-        .committable(Map.of(PARTITION, new OffsetAndMetadata(CONSUMED)))
+        .committable(
+            Map.of(PARTITION, new OffsetAndMetadata(CONSUMED)), partition -> Long.MAX_VALUE)
         .get(PARTITION)
         .offset();
   }

@@ -107,7 +107,7 @@ abstract sealed class Protocol {
 
     private static void markIfWritten(Submission submission, Verdict verdict) {
       if (verdict instanceof Verdict.Done) {
-        submission.markInDoubt();
+        submission.markMaybeHalfWritten();
       }
     }
   }

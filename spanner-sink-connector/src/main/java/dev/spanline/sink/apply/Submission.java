@@ -38,7 +38,7 @@ public final class Submission {
     return maybeHalfWritten;
   }
 
-  public void markInDoubt() {
+  public void markMaybeHalfWritten() {
     maybeHalfWritten = true;
   }
 }

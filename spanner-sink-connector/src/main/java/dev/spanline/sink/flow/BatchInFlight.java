@@ -1,8 +1,7 @@
 package dev.spanline.sink.flow;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import com.google.cloud.spanner.SpannerException;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.spanline.common.spanner.Catalog;
 import dev.spanline.sink.apply.Submission;
 import dev.spanline.sink.apply.Target;
@@ -16,28 +15,25 @@ import java.util.stream.IntStream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
-/** A batch that the writing thread has in hand. */
+/** A batch that the writing thread has in hand. Its outcome may be read once it has ended. */
 final class BatchInFlight {
-  private final List<PendingChange> batch;
+  private final List<PendingChange> changes;
   private final List<Submission> submissions;
-  private final PendingQueue origin;
-  private final boolean retry;
-  private final long oldestMillis;
+  private final boolean parked;
+  private final long bytes;
   private final CountDownLatch ended = new CountDownLatch(1);
   private @Nullable Throwable failure;
 
-  /** {@code retry} says that the batch is of changes that have had to wait. */
-  BatchInFlight(List<PendingChange> batch, PendingQueue origin, boolean retry) {
-    this.batch = batch;
-    this.submissions = batch.stream().map(pending -> new Submission(pending.change)).toList();
-    this.origin = origin;
-    this.retry = retry;
-    this.oldestMillis =
-        batch.stream().mapToLong(pending -> pending.madeMillis).min().orElse(Long.MAX_VALUE);
+  /** {@code parked} says that the changes come from {@link Parking}. */
+  BatchInFlight(List<PendingChange> changes, boolean parked) {
+    this.changes = changes;
+    this.submissions = changes.stream().map(pending -> new Submission(pending.change())).toList();
+    this.parked = parked;
+    this.bytes = changes.stream().mapToLong(pending -> pending.cost.bytes()).sum();
   }
 
   void start(Executor writer, Target target, Catalog catalog) {
-    boolean expectObstacles = retry || batch.stream().anyMatch(pending -> pending.ticket.reread);
+    boolean expectObstacles = parked || changes.stream().anyMatch(pending -> pending.reread);
     writer.execute(
         () -> {
           try {
@@ -50,19 +46,12 @@ final class BatchInFlight {
         });
   }
 
-  /** Whether it has ended. */
+  /** Returns whether it has ended. */
   boolean await(Duration longest) {
-    try {
-      return ended.await(longest.toMillis(), MILLISECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new ConnectException("The task was interrupted.", e);
-    }
+    return Uninterruptibles.awaitUninterruptibly(ended, longest);
   }
 
-  /**
-   * Once it has ended: what stopped it early, if anything. A fault that is not Spanner's is thrown.
-   */
+  /** What stopped it early, if anything. A fault that is not Spanner's is thrown. */
   @Nullable SpannerException failure() {
     if (failure == null || failure instanceof SpannerException) {
       return (SpannerException) failure;
@@ -70,35 +59,30 @@ final class BatchInFlight {
     throw new ConnectException(failure.getMessage(), failure);
   }
 
-  /** Once it has ended: each change and what became of it. */
+  /** Each change and what became of it. */
   void forEach(BiConsumer<PendingChange, Submission> action) {
-    for (int i = 0; i < batch.size(); i++) {
-      action.accept(batch.get(i), submissions.get(i));
+    for (int i = 0; i < changes.size(); i++) {
+      action.accept(changes.get(i), submissions.get(i));
     }
   }
 
-  /** Once it has ended: the changes for which nothing is left to do. */
+  /** The changes for which nothing is left to do. */
   List<PendingChange> finished() {
-    return IntStream.range(0, batch.size())
+    return IntStream.range(0, changes.size())
         .filter(i -> submissions.get(i).verdict() instanceof Verdict.Done)
-        .mapToObj(batch::get)
+        .mapToObj(changes::get)
         .toList();
   }
 
-  /** When the oldest change was made. */
-  long oldestMillis() {
-    return oldestMillis;
+  boolean isParked() {
+    return parked;
   }
 
-  List<PendingChange> batch() {
-    return batch;
+  int size() {
+    return changes.size();
   }
 
-  PendingQueue origin() {
-    return origin;
-  }
-
-  boolean isRetry() {
-    return retry;
+  long bytes() {
+    return bytes;
   }
 }

@@ -3,19 +3,21 @@ package dev.spanline.sink.flow;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.OptionalLong;
+import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * One partition's waiting records that found no room in memory. Pausing would be a deadlock, since
- * their parents may be further on; so they stay in Kafka, and the task goes back for them in
- * passes.
+ * their parents may be further on; so only their offsets are kept. In a <i>pass</i> the task seeks
+ * back to the lowest, takes those records again, and skips all others until it is back where it
+ * was.
  */
 final class DeferredOffsets {
   private static final Logger LOG = LoggerFactory.getLogger(DeferredOffsets.class);
   private static final Duration SHORTEST_REST = Duration.ofSeconds(1);
 
-  private final String partition;
+  private final TopicPartition partition;
   private OffsetSet nextPass = new OffsetSet();
   private OffsetSet thisPass = new OffsetSet();
   private long oldestOfNextPass = Long.MAX_VALUE;
@@ -26,22 +28,22 @@ final class DeferredOffsets {
   private Instant restUntil = Instant.MIN;
   private Instant lastNewcomer = Instant.MIN;
 
-  DeferredOffsets(String partition) {
+  DeferredOffsets(TopicPartition partition) {
     this.partition = partition;
   }
 
-  void add(long offset, boolean reread, long madeMillis, Instant now) {
-    if (size() == 0 && !rereading && !reread) {
-      restUntil = now.plus(SHORTEST_REST);
-    }
-    if (!reread) {
+  void add(PendingChange pending, Instant now) {
+    if (!pending.reread) {
       lastNewcomer = now;
+      if (size() == 0 && !rereading) {
+        restUntil = now.plus(SHORTEST_REST);
+      }
     }
-    nextPass.add(offset);
-    oldestOfNextPass = Math.min(oldestOfNextPass, madeMillis);
+    nextPass.add(pending.record.offset());
+    oldestOfNextPass = Math.min(oldestOfNextPass, pending.record.sinceMillis());
   }
 
-  /** Every deferred record has waited at least since then. */
+  /** When a record was last deferred for the first time, so all have waited at least that long. */
   Instant waitingSince() {
     return lastNewcomer;
   }
@@ -51,9 +53,9 @@ final class DeferredOffsets {
     return rereading && offset <= highestSeen;
   }
 
-  /** Whether a repeat is one of those that the task went back for. */
-  boolean wants(long offset) {
-    return thisPass.contains(offset);
+  /** Whether it is a repeat, but not one of those that the task went back for. */
+  boolean isUnwantedRepeat(long offset) {
+    return isRepeat(offset) && !thisPass.contains(offset);
   }
 
   /** Call this for each record, in order, once it has been taken or skipped. */
@@ -73,6 +75,7 @@ final class DeferredOffsets {
     }
     if (rereading && offset >= highestSeen) {
       rereading = false;
+      // Passes take at most a third of the time, so that new records get through.
       restUntil = now.plus(SHORTEST_REST).plus(Duration.between(passStart, now).multipliedBy(2));
     }
     highestSeen = Math.max(highestSeen, offset);

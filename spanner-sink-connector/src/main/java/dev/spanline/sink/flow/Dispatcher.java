@@ -1,7 +1,6 @@
 package dev.spanline.sink.flow;
 
 import com.google.cloud.spanner.SpannerException;
-import com.google.common.primitives.Longs;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.common.spanner.Catalog;
 import dev.spanline.sink.apply.BatchFailure;
@@ -12,11 +11,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.Executor;
-import java.util.function.Predicate;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -25,13 +21,15 @@ import org.jspecify.annotations.Nullable;
  * the task's thread; the writing thread sees only the batch.
  */
 final class Dispatcher {
+  /** The changes that have not had to wait. */
   private final PendingQueue ready = new PendingQueue();
+
   private final Limits limits;
   private final Target target;
   private final Executor writer;
   private final CatalogCache catalog;
   private final InstantSource clock;
-  private final Ledger ledger;
+  private final SinkMetrics metrics;
   private final WaitTimeout waitTimeout;
   private final Parking parking;
   private final Outcomes outcomes;
@@ -39,22 +37,25 @@ final class Dispatcher {
   private @Nullable BatchInFlight inFlight;
   private Instant resumeAt = Instant.MIN;
 
-  Dispatcher(SpannerPipeline.Parts parts, Ledger ledger, WaitTimeout waitTimeout) {
+  Dispatcher(SpannerPipeline.Parts parts, DeferredRecords deferred, WaitTimeout waitTimeout) {
     this.limits = parts.limits();
     this.target = parts.target();
     this.writer = parts.writer();
     this.catalog = parts.catalog();
     this.clock = parts.clock();
-    this.ledger = ledger;
+    this.metrics = parts.metrics();
     this.waitTimeout = waitTimeout;
     this.parking = new Parking(limits);
-    this.outcomes = new Outcomes(ledger, parking, waitTimeout, parts.metrics());
-    this.retries = new Retries(parts);
+    this.outcomes = new Outcomes(parking, deferred, waitTimeout, parts.deadLetters(), metrics);
+    this.retries = new Retries(parts.address(), metrics, clock);
   }
 
-  /** The changes that have yet to be tried. */
-  PendingQueue ready() {
-    return ready;
+  void add(PendingChange pending) {
+    ready.add(pending);
+  }
+
+  @Nullable PendingChange nextReady() {
+    return ready.first();
   }
 
   boolean isFull() {
@@ -66,21 +67,12 @@ final class Dispatcher {
   }
 
   boolean hasWaiting() {
-    return !parking.isEmpty();
+    return parking.size() > 0;
   }
 
   /** Whether there is work that a long poll would hold up. */
   boolean isBusy() {
     return isWriting() || parking.isMoving();
-  }
-
-  /** When the oldest change in memory was made; Long.MAX_VALUE if there is none. */
-  long oldestMillis() {
-    PendingChange next = ready.first();
-    return Longs.min(
-        next == null ? Long.MAX_VALUE : next.madeMillis,
-        inFlight == null ? Long.MAX_VALUE : inFlight.oldestMillis(),
-        parking.oldestMillis());
   }
 
   /** Waits for the batch in flight to end; false if there is none, or it takes too long. */
@@ -102,26 +94,24 @@ final class Dispatcher {
     if (inFlight == null && !catalog.isExpired() && !clock.instant().isBefore(resumeAt)) {
       launch();
     }
+    measure();
   }
 
-  void revoke(Collection<TopicPartition> partitions) {
-    Predicate<PendingChange> lost = pending -> partitions.contains(pending.ticket.partition);
-    ready.removeIf(lost).forEach(ledger::settle);
-    parking.removeIf(lost).forEach(ledger::settle);
-    if (inFlight != null) {
-      inFlight.batch().stream().filter(lost).forEach(pending -> pending.ticket.revoked = true);
-    }
+  /** Those in flight are dropped when their batch ends. */
+  void dropRevoked() {
+    ready.removeIf(pending -> pending.record.isRevoked()).forEach(PendingChange::settle);
+    parking.removeIf(pending -> pending.record.isRevoked()).forEach(PendingChange::settle);
+    measure();
   }
 
   private void launch() {
-    PendingQueue due = parking.due(clock.instant());
-    PendingQueue origin = due.isEmpty() ? ready : due;
-    if (origin.isEmpty()) {
+    boolean parked = parking.beginRoundIfDue(clock.instant());
+    if (!parked && ready.isEmpty()) {
       return;
     }
     Catalog current = catalog.current();
     List<PendingChange> batch = new ArrayList<>();
-    for (PendingChange pending : origin == due ? parking.takeBatch() : ready.takeBatch(limits)) {
+    for (PendingChange pending : parked ? parking.takeBatch() : ready.takeBatch(limits)) {
       try {
         pending.alignWith(current);
         batch.add(pending);
@@ -129,35 +119,33 @@ final class Dispatcher {
         outcomes.reject(pending, e);
       }
     }
-    inFlight = new BatchInFlight(batch, origin, origin == due);
+    inFlight = new BatchInFlight(batch, parked);
     inFlight.start(writer, target, current);
   }
 
   private void collect(BatchInFlight ended) {
     SpannerException failure = ended.failure();
     Instant now = clock.instant();
-    // First, so that nothing times out beside a success of the same batch.
-    if (ended.isRetry()) {
-      ended.finished().forEach(pending -> waitTimeout.waitEnded(pending, now));
-    }
+    List<PendingChange> freed = ended.isParked() ? ended.finished() : List.of();
+    // A success can restart the timeout, so this comes before any change of the batch times out.
+    freed.forEach(pending -> waitTimeout.waitEnded(pending, now));
     List<PendingChange> undecided = new ArrayList<>();
-
     ended.forEach(
-        (pending, submission) -> {
-          Verdict verdict = submission.verdict();
-          pending.maybeHalfWritten |= submission.maybeHalfWritten();
-          if (pending.ticket.revoked) {
-            ledger.settle(pending);
+        (pending, attempt) -> {
+          pending.attempted(attempt);
+          Verdict verdict = attempt.verdict();
+          if (pending.record.isRevoked()) {
+            pending.settle();
           } else if (verdict == null) {
             undecided.add(pending);
           } else {
-            pending.failures.clear();
             outcomes.accept(pending, verdict, now);
           }
         });
-    ended.origin().putBack(undecided);
-    if (ended.isRetry()) {
-      parking.tried(ended.finished(), now);
+    if (ended.isParked()) {
+      parking.batchEnded(freed, undecided, now);
+    } else {
+      ready.putBack(undecided);
     }
     if (failure == null) {
       retries.succeeded();
@@ -175,16 +163,23 @@ final class Dispatcher {
     }
   }
 
-  /** It is no dead letter: an outage can look the same, and its commit may have happened. */
+  private void measure() {
+    int writing = inFlight == null ? 0 : inFlight.size();
+    metrics.setBuffered(
+        ready.size() + parking.size() + writing,
+        ready.bytes() + parking.bytes() + (inFlight == null ? 0 : inFlight.bytes()),
+        parking.size() + (inFlight != null && inFlight.isParked() ? writing : 0));
+  }
+
+  /** The record is no dead letter: an outage can look the same, and it may have been committed. */
   private static ConnectException hopeless(PendingChange pending, SpannerException failure) {
     return new ConnectException(
-        ("For %d minutes Spanner has answered %s to the record at offset %d of %s alone, for table"
+        ("For %d minutes Spanner has answered %s to the record at %s alone, for table"
                 + " %s. If Spanner takes other writes, look at that record. Then restart the task.")
             .formatted(
                 FailureHistory.LONGEST_UNEXPLAINED.toMinutes(),
                 failure.getErrorCode(),
-                pending.ticket.offset(),
-                pending.ticket.partition,
-                pending.change.table()));
+                pending.record,
+                pending.change().table()));
   }
 }

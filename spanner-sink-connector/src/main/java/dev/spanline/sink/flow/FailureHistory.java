@@ -6,9 +6,8 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One change's share in batches that failed for no stated fault of a record. The batch may be too
- * large to finish, or hold a change that Spanner always fails on, so one that keeps failing
- * shrinks.
+ * The failures of one change's batches that blamed no record. The batch may be too large to finish,
+ * or hold a change that Spanner always fails on, so a batch that keeps failing is halved.
  */
 final class FailureHistory {
   static final Duration LONGEST_UNEXPLAINED = Duration.ofMinutes(15);

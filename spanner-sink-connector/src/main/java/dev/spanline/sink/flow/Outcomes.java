@@ -1,12 +1,14 @@
 package dev.spanline.sink.flow;
 
 import dev.spanline.common.sink.BadRecordException;
+import dev.spanline.common.sink.HeldRecord;
 import dev.spanline.sink.apply.Verdict;
 import dev.spanline.sink.order.Effect;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,14 +25,21 @@ final class Outcomes {
     WAITING
   }
 
-  private final Ledger ledger;
   private final Parking parking;
+  private final DeferredRecords deferred;
+  private final BiConsumer<HeldRecord, BadRecordException> deadLetters;
   private final WaitTimeout waitTimeout;
   private final SinkMetrics metrics;
   private final Map<Notice, Instant> quietUntil = new EnumMap<>(Notice.class);
 
-  Outcomes(Ledger ledger, Parking parking, WaitTimeout waitTimeout, SinkMetrics metrics) {
-    this.ledger = ledger;
+  Outcomes(
+      Parking parking,
+      DeferredRecords deferred,
+      WaitTimeout waitTimeout,
+      BiConsumer<HeldRecord, BadRecordException> deadLetters,
+      SinkMetrics metrics) {
+    this.deferred = deferred;
+    this.deadLetters = deadLetters;
     this.parking = parking;
     this.waitTimeout = waitTimeout;
     this.metrics = metrics;
@@ -40,21 +49,21 @@ final class Outcomes {
     if (verdict instanceof Verdict.Done done) {
       finish(pending, done.effect(), now);
     } else if (verdict instanceof Verdict.Waiting waiting) {
-      hold(pending, waiting, now);
+      await(pending, waiting, now);
     } else if (verdict instanceof Verdict.Refused refused) {
       reject(pending, new BadRecordException(refused.cause(), refused.remedy()));
     }
   }
 
   void reject(PendingChange pending, BadRecordException problem) {
-    if (pending.maybeHalfWritten) {
+    if (pending.maybeHalfWritten()) {
       throw new ConnectException(
-          ("The record at offset %d of %s may have reached its table but not its shadow table, so"
+          ("The record at %s may have reached its table but not its shadow table, so"
                   + " it cannot be set aside. %s Restart the task once that is repaired.")
-              .formatted(pending.ticket.offset(), pending.ticket.partition, problem.getMessage()));
+              .formatted(pending.record, problem.getMessage()));
     }
-    ledger.reject(pending.ticket, problem);
-    ledger.settle(pending);
+    deadLetters.accept(pending.record, problem);
+    pending.settle();
   }
 
   private void finish(PendingChange pending, Effect effect, Instant now) {
@@ -65,36 +74,35 @@ final class Outcomes {
     } else if (effect == Effect.TIED) {
       notice(Notice.TIED, pending, now, "was skipped: another event has the very same position.");
     }
-    if (pending.ticket.reread) {
-      // It may be the parent of those in memory, or of others still in Kafka.
-      waitTimeout.renew(now);
+    if (pending.reread) {
+      // It may be the parent that other changes wait for, in memory or still in Kafka.
+      waitTimeout.restart(now);
     }
-    ledger.settle(pending);
+    pending.settle();
   }
 
-  private void hold(PendingChange pending, Verdict.Waiting waiting, Instant now) {
+  private void await(PendingChange pending, Verdict.Waiting waiting, Instant now) {
     String cause = waiting.cause();
-    pending.waitsFor = waiting.row();
-    Ticket ticket = pending.ticket;
-    Instant since = pending.waitingSince;
+
+    Instant since = pending.waitingSince();
     boolean parked = since != null;
     if (since == null) {
-      since = ticket.reread ? ledger.deferredIn(ticket.partition).waitingSince() : now;
-      ledger.beginWaiting(pending, since);
+      since = pending.reread ? deferred.in(pending.record.partition()).waitingSince() : now;
     }
-    if (!pending.maybeHalfWritten && waitTimeout.hasRunOut(since, now)) {
+    pending.waitFor(waiting.row(), since);
+    if (!pending.maybeHalfWritten() && waitTimeout.hasRunOut(since, now)) {
       String waited = " That is still so after wait.timeout.ms (%d).";
       reject(
           pending,
           new BadRecordException(
               cause + waited.formatted(waitTimeout.timeout().toMillis()), waiting.remedy()));
-    } else if (parked || pending.maybeHalfWritten || makeRoom(pending, now)) {
+    } else if (parked || pending.maybeHalfWritten() || makeRoom(pending, now)) {
       if (since.plus(NOTABLE_WAIT).isBefore(now)) {
         notice(Notice.WAITING, pending, now, "is waiting. " + cause);
       }
       parking.add(pending);
     } else {
-      ledger.defer(pending, now);
+      defer(pending, now);
     }
   }
 
@@ -104,9 +112,15 @@ final class Outcomes {
       if (later == null) {
         return false;
       }
-      ledger.defer(later, now);
+      defer(later, now);
     }
     return true;
+  }
+
+  /** Lets go of the change, and remembers to fetch its record again. */
+  private void defer(PendingChange pending, Instant now) {
+    deferred.in(pending.record.partition()).add(pending, now);
+    pending.settle();
   }
 
   /** Logs one record of each sort a minute; the metrics count them all. */
@@ -114,11 +128,7 @@ final class Outcomes {
     if (now.isAfter(quietUntil.getOrDefault(notice, Instant.MIN))) {
       quietUntil.put(notice, now.plus(LOG_INTERVAL));
       LOG.warn(
-          "The record at offset {} of {}, for table {}, {}",
-          pending.ticket.offset(),
-          pending.ticket.partition,
-          pending.change.table(),
-          what);
+          "The record at {}, for table {}, {}", pending.record, pending.change().table(), what);
     }
   }
 }

@@ -38,14 +38,17 @@ final class Parking {
   }
 
   private final Limits limits;
+
+  /** The changes that are not part of the round under way. */
   private final NavigableSet<PendingChange> resting =
       new TreeSet<>(RetryOrder.BY_POSITION.thenComparingLong(pending -> pending.number));
+
   private final PendingQueue round = new PendingQueue();
   private long restingBytes;
 
   private Kind kind = Kind.FULL;
   private Instant roundStart = Instant.MIN;
-  private long oldestInRound;
+
   private int batchesInRound;
   private int freedInRound;
 
@@ -67,30 +70,26 @@ final class Parking {
   }
 
   boolean hasRoom() {
-    return resting.size() + round.size() < limits.waitEvents()
-        && restingBytes + round.bytes() < limits.waitBytes();
+    return size() < limits.waitEvents() && bytes() < limits.waitBytes();
   }
 
-  boolean isEmpty() {
-    return resting.isEmpty() && round.isEmpty();
+  int size() {
+    return resting.size() + round.size();
+  }
+
+  long bytes() {
+    return restingBytes + round.bytes();
   }
 
   /** Whether a short round is to come, so that the task should look again soon. */
   boolean isMoving() {
-    return lastFreed != null && !isEmpty();
-  }
-
-  /** When the oldest was made; Long.MAX_VALUE if there is none. */
-  long oldestMillis() {
-    return Math.min(
-        resting.isEmpty() ? Long.MAX_VALUE : resting.first().madeMillis,
-        round.isEmpty() ? Long.MAX_VALUE : oldestInRound);
+    return lastFreed != null && size() > 0;
   }
 
   void add(PendingChange pending) {
     if (pending.number > newest) {
       newest = pending.number;
-      // It may be the link that all the others lacked.
+      // This new change may be the one that all the others wait for.
       fullPutOffUntil = Instant.MIN;
     }
     resting.add(pending);
@@ -104,7 +103,7 @@ final class Parking {
   @Nullable PendingChange evictFor(PendingChange newcomer) {
     PendingChange last = resting.isEmpty() ? null : resting.last();
     if (last == null
-        || last.maybeHalfWritten
+        || last.maybeHalfWritten()
         || RetryOrder.BY_POSITION.compare(newcomer, last) >= 0) {
       return null;
     }
@@ -112,13 +111,13 @@ final class Parking {
     return last;
   }
 
-  /** The queue of the round under way, which is empty unless one is due. */
-  PendingQueue due(Instant now) {
+  /** Returns whether a round is under way, so that there is a batch to take. */
+  boolean beginRoundIfDue(Instant now) {
     if (now.isAfter(lastSuccess.plus(SHORT_ROUNDS_FOR))) {
       lastFreed = null;
     }
     if (!round.isEmpty() || resting.isEmpty()) {
-      return round;
+      return !round.isEmpty();
     }
     if (jointDue) {
       begin(Kind.JOINT, RetryOrder.of(resting), roundStart);
@@ -131,7 +130,7 @@ final class Parking {
         lastFreed = null;
       }
     }
-    return round;
+    return !round.isEmpty();
   }
 
   /** The next batch of the round under way. A joint round that failed goes on in ordinary ones. */
@@ -140,8 +139,9 @@ final class Parking {
     return whole ? round.removeIf(pending -> true) : round.takeBatch(limits);
   }
 
-  /** Call this when a batch from {@link #takeBatch} has been dealt with. */
-  void tried(List<PendingChange> freed, Instant now) {
+  /** Of a batch from {@link #takeBatch}, some were applied, and some must be tried again. */
+  void batchEnded(List<PendingChange> freed, List<PendingChange> undecided, Instant now) {
+    round.putBack(undecided);
     if (!freed.isEmpty()) {
       if (freedInRound == 0) {
         lastFreed = Collections.min(freed, resting.comparator());
@@ -178,11 +178,10 @@ final class Parking {
     jointDue = false;
     batchesInRound = 0;
     freedInRound = 0;
-    oldestInRound = Long.MAX_VALUE;
+
     for (PendingChange pending : changes) {
       remove(pending);
       round.add(pending);
-      oldestInRound = Math.min(oldestInRound, pending.madeMillis);
     }
   }
 

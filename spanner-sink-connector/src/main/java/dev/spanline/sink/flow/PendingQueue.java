@@ -1,5 +1,6 @@
 package dev.spanline.sink.flow;
 
+import com.google.common.collect.Lists;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -24,9 +25,9 @@ final class PendingQueue {
 
   /** Returns part of a batch to the front. */
   void putBack(List<PendingChange> undecided) {
-    for (int i = undecided.size() - 1; i >= 0; i--) {
-      queue.addFirst(undecided.get(i));
-      bytes += undecided.get(i).cost.bytes();
+    for (PendingChange pending : Lists.reverse(undecided)) {
+      queue.addFirst(pending);
+      bytes += pending.cost.bytes();
     }
   }
 

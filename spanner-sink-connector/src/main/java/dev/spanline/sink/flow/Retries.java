@@ -3,10 +3,11 @@ package dev.spanline.sink.flow;
 import com.google.cloud.spanner.SpannerException;
 import com.google.common.base.Throwables;
 import dev.spanline.common.Backoff;
+import dev.spanline.common.sink.StallLog;
 import dev.spanline.sink.apply.BatchFailure;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,21 +18,18 @@ final class Retries {
   private static final Backoff AFTER_ABORT =
       new Backoff(Duration.ofMillis(8), Duration.ofSeconds(1));
   private static final int MAX_SCHEMA_FAILURES = 8;
-  private static final int FAILURES_PER_REMINDER = 30;
-  private static final Duration NOTABLE_ABORTS = Duration.ofSeconds(10);
 
   private final SinkMetrics metrics;
   private final String address;
-  private final InstantSource clock;
-  private Instant firstFailure = Instant.MIN;
+  private final StallLog stall;
   private int failures;
   private int schemaFailures;
-  private boolean reported;
 
-  Retries(SpannerPipeline.Parts parts) {
-    this.metrics = parts.metrics();
-    this.address = parts.address();
-    this.clock = parts.clock();
+  Retries(String address, SinkMetrics metrics, InstantSource clock) {
+    this.metrics = metrics;
+    this.address = address;
+    this.stall =
+        new StallLog("Spanner at " + address, () -> TimeUnit.MILLISECONDS.toNanos(clock.millis()));
   }
 
   /** The wait before the next attempt. Throws if trying again is of no use. */
@@ -50,29 +48,19 @@ final class Retries {
               .formatted(address, e.getMessage()));
     }
     metrics.retries.increment();
-    if (failures++ == 0) {
-      firstFailure = clock.instant();
-    }
+    // Aborts are routine, so they are logged only if they go on.
     boolean aborted = failure == BatchFailure.ABORTED;
-    boolean notable = !aborted || clock.instant().isAfter(firstFailure.plus(NOTABLE_ABORTS));
-    if (failures % FAILURES_PER_REMINDER == 0 || (!reported && notable)) {
-      reported = true;
-      LOG.warn(
-          "Spanner at {} failed ({}) at attempt {}. Trying again.",
-          address,
-          withoutValues(e),
-          failures);
+    if (failures++ == 0 && !aborted) {
+      LOG.warn("Spanner at {} failed ({}). Trying again.", address, withoutValues(e));
     }
+    stall.waiting(() -> "Its last try failed: " + withoutValues(e));
     return (aborted ? AFTER_ABORT : Backoff.TRANSIENT).after(failures);
   }
 
   void succeeded() {
-    if (reported) {
-      LOG.info("Spanner answers again, after {} failed attempts.", failures);
-    }
+    stall.progress();
     failures = 0;
     schemaFailures = 0;
-    reported = false;
   }
 
   /** Only the texts of a failed connection and of a failed token are sure to quote no row. */

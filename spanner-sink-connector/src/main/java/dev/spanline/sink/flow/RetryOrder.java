@@ -22,7 +22,7 @@ final class RetryOrder {
   /** Close to the source's order. Unlike {@code PositionOrder} it is total, so it can sort. */
   static final Comparator<PendingChange> BY_POSITION =
       comparing(
-          pending -> pending.change.position(),
+          pending -> pending.change().position(),
           comparingLong(SourcePosition::millis)
               .thenComparing(RetryOrder::file)
               .thenComparingLong(SourcePosition::offset)
@@ -38,7 +38,9 @@ final class RetryOrder {
   static List<PendingChange> of(Collection<PendingChange> waiting) {
     Map<RowKey, List<PendingChange>> unplaced = new HashMap<>();
     for (PendingChange pending : waiting) {
-      unplaced.computeIfAbsent(RowKey.of(pending.change), unused -> new ArrayList<>()).add(pending);
+      unplaced
+          .computeIfAbsent(RowKey.of(pending.change()), unused -> new ArrayList<>())
+          .add(pending);
     }
     Set<PendingChange> ordered = new LinkedHashSet<>();
     // A chain can be far longer than the call stack is deep.
@@ -46,7 +48,7 @@ final class RetryOrder {
     for (PendingChange start : waiting) {
       path.push(start);
       while (!path.isEmpty()) {
-        RowKey row = path.getFirst().waitsFor;
+        RowKey row = path.getFirst().waitsFor();
         List<PendingChange> needed = row == null ? null : unplaced.remove(row);
         if (needed == null) {
           ordered.add(path.pop());

@@ -2,30 +2,24 @@ package dev.spanline.sink.flow;
 
 import dev.spanline.common.TaskMetrics;
 import dev.spanline.sink.order.Effect;
-import java.time.InstantSource;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
 /** The metrics of one task. */
 public final class SinkMetrics {
   final LongAdder retries;
   final LongAdder rereads;
-  final AtomicLong bufferedEvents = new AtomicLong();
-  final AtomicLong bufferedBytes = new AtomicLong();
-  final AtomicLong waitingEvents = new AtomicLong();
-  final AtomicLong deferredRecords = new AtomicLong();
-
-  /** When the oldest unsettled change was made; Long.MAX_VALUE if there is none. */
-  final AtomicLong oldestMillis = new AtomicLong(Long.MAX_VALUE);
-
   private final LongAdder applied;
   private final LongAdder stale;
   private final LongAdder tied;
   private final LongAdder late;
   private final LongAdder transactions;
   private final LongAdder schemaChanges;
+  private volatile long bufferedEvents;
+  private volatile long bufferedBytes;
+  private volatile long waitingEvents;
+  private volatile long deferredRecords;
 
-  public SinkMetrics(TaskMetrics task, InstantSource clock) {
+  public SinkMetrics(TaskMetrics task) {
     applied = task.counter("rows-written-total", "Events that were applied.");
     stale = task.counter("stale-events-total", "Events skipped as repeated or superseded.");
     tied = task.counter("tied-events-total", "Events skipped because another has their position.");
@@ -34,15 +28,12 @@ public final class SinkMetrics {
     schemaChanges = task.counter("schema-changes-total", "Changes seen in the target's schema.");
     retries = task.counter("retries-total", "Attempts that were aborted or failed in passing.");
     rereads = task.counter("rereads-total", "Times that deferred records were fetched again.");
-    task.gauge("buffered-events", "Events in memory, waiting ones included.", bufferedEvents::get);
-    task.gauge("buffered-bytes", "The estimated size of the events in memory.", bufferedBytes::get);
-    task.gauge("waiting-events", "Events in memory that wait for another.", waitingEvents::get);
+    task.gauge("buffered-events", "Events in memory, waiting ones included.", () -> bufferedEvents);
     task.gauge(
-        "deferred-records", "Waiting records that were left in Kafka.", deferredRecords::get);
+        "buffered-bytes", "The estimated size of the events in memory.", () -> bufferedBytes);
+    task.gauge("waiting-events", "Events in memory that wait for another.", () -> waitingEvents);
     task.gauge(
-        "lag-ms",
-        "The age, by the source's clock, of the oldest event that is read and not yet settled.",
-        () -> Math.max(0, clock.millis() - oldestMillis.get()));
+        "deferred-records", "Waiting records that were left in Kafka.", () -> deferredRecords);
   }
 
   public void countTransaction() {
@@ -51,6 +42,16 @@ public final class SinkMetrics {
 
   public void countSchemaChange() {
     schemaChanges.increment();
+  }
+
+  void setBuffered(long events, long bytes, long waiting) {
+    bufferedEvents = events;
+    bufferedBytes = bytes;
+    waitingEvents = waiting;
+  }
+
+  void setDeferred(long records) {
+    deferredRecords = records;
   }
 
   void count(Effect effect) {

@@ -1,15 +1,22 @@
 package dev.spanline.sink.flow;
 
 import com.google.cloud.spanner.SpannerException;
+import dev.spanline.common.TaskMetrics;
+import dev.spanline.common.sink.AbstractSinkTask;
 import dev.spanline.common.sink.BadRecordException;
+import dev.spanline.common.sink.HeldRecord;
+import dev.spanline.common.sink.LagGauge;
+import dev.spanline.common.sink.PausedPartitions;
+import dev.spanline.common.sink.UnsettledOffsets;
+import dev.spanline.common.spanner.Catalog;
 import dev.spanline.sink.apply.Target;
 import dev.spanline.sink.catalog.CatalogCache;
 import dev.spanline.sink.order.RowChange;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,139 +28,159 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.RetriableException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What a task does with its polls. The worker calls {@code put} after every poll, empty or not, and
- * that is the only clock: the pipeline asks for short polls while it has work.
+ * Decodes each poll into changes and keeps the {@link Dispatcher} going. The worker calls {@code
+ * put} after every poll, empty or not, so the pipeline asks for short polls while it has work.
  */
-public final class SpannerPipeline {
+public final class SpannerPipeline implements AbstractSinkTask.Pipeline {
   private static final Duration LONGEST_BLOCK = Duration.ofSeconds(3);
   private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(1);
   private static final long WRITING_POLL_MILLIS = 5;
   private static final long WAITING_POLL_MILLIS = 100;
 
-  /** What a pipeline works with. {@code writer} runs one batch at a time. */
+  /** What a pipeline is built from. {@code writer} runs one batch at a time. */
   public record Parts(
       Function<SinkRecord, List<RowChange>> decoder,
+      Runnable afterPoll,
       CatalogCache catalog,
       Target target,
       String address,
       Executor writer,
-      BiConsumer<SinkRecord, BadRecordException> deadLetters,
+      BiConsumer<HeldRecord, BadRecordException> deadLetters,
       Limits limits,
       SinkMetrics metrics,
       InstantSource clock) {}
 
+  private final UnsettledOffsets unsettled = new UnsettledOffsets();
+  private final DeferredRecords deferred = new DeferredRecords();
   private final SinkTaskContext context;
   private final Parts parts;
-  private final Ledger ledger;
   private final WaitTimeout waitTimeout;
-  private final Intake intake;
   private final Dispatcher dispatcher;
   private final Retries schemaRetries;
-  private final Set<TopicPartition> paused = new HashSet<>();
+  private final PausedPartitions paused;
+  private final LagGauge lag;
+  private long changesRead;
   private boolean commitOwed;
   private Instant nextCommit = Instant.MIN;
 
-  public SpannerPipeline(SinkTaskContext context, Parts parts) {
+  public SpannerPipeline(SinkTaskContext context, TaskMetrics jmx, Parts parts) {
     this.context = context;
     this.parts = parts;
-    this.ledger = new Ledger(parts.deadLetters(), parts.metrics());
     this.waitTimeout = new WaitTimeout(parts.limits().waitTimeout());
-    this.intake = new Intake(parts.decoder(), parts.catalog(), ledger, waitTimeout);
-    this.dispatcher = new Dispatcher(parts, ledger, waitTimeout);
-    this.schemaRetries = new Retries(parts);
+    this.dispatcher = new Dispatcher(parts, deferred, waitTimeout);
+    this.schemaRetries = new Retries(parts.address(), parts.metrics(), parts.clock());
+    this.paused = new PausedPartitions(context);
+    this.lag = new LagGauge(jmx, unsettled, parts.clock());
   }
 
   /** Takes all the records, or none and throws a RetriableException. */
+  @Override
   public void put(Collection<SinkRecord> records) {
-    PendingChange next = dispatcher.ready().first();
-    if (next != null && !next.ticket.reread) {
-      waitTimeout.observe(next.ticket.record, parts.clock().instant());
+    PendingChange next = dispatcher.nextReady();
+    if (next != null && !next.reread) {
+      waitTimeout.observe(next.record.record(), parts.clock().instant());
     }
     if (!records.isEmpty() || dispatcher.isWriting() || dispatcher.hasWaiting()) {
       commitOwed = true;
       take(records);
     }
     dispatcher.advance();
-    throttle();
-    measureLag();
+    paused.pauseOnly(awaitRoom() ? Set.of() : context.assignment());
     steerWorker(parts.clock().instant());
+    measure();
+    parts.afterPoll().run();
   }
 
-  /** The answer for {@code preCommit}. */
+  @Override
   public Map<TopicPartition, OffsetAndMetadata> committable(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
-    Map<TopicPartition, OffsetAndMetadata> offsets = ledger.committable(consumed);
+    Map<TopicPartition, OffsetAndMetadata> offsets =
+        unsettled.committable(consumed, partition -> deferred.in(partition).lowest());
     offsets.keySet().retainAll(context.assignment());
     return offsets;
   }
 
-  /** Drops what is held of these partitions; their next owner reads it again. */
+  @Override
   public void revoke(Collection<TopicPartition> partitions) {
-    dispatcher.revoke(partitions);
-    ledger.forget(partitions);
-    measureLag();
+    unsettled.revoke(partitions);
+    dispatcher.dropRevoked();
+    deferred.forget(partitions);
+    paused.resume(partitions);
+    measure();
   }
 
   private void take(Collection<SinkRecord> records) {
     if (!records.isEmpty()) {
-      // Reading the schema can block, and the records' own times are not known until it is read.
-      parts.metrics().oldestMillis.accumulateAndGet(parts.clock().millis(), Math::min);
+      lag.recordsArrived();
     }
+    List<Decoded> poll = new ArrayList<>(records.size());
     try {
       parts.catalog().beginPoll();
       dispatcher.advance();
-      intake.take(records, dispatcher.ready(), parts.clock().instant());
+      // Decoding may read the schema and fail, so nothing is queued until all of it is done.
+      records.forEach(record -> poll.add(decode(record)));
       schemaRetries.succeeded();
     } catch (SpannerException e) {
-      waitTimeout.renew(parts.clock().instant());
+      waitTimeout.restart(parts.clock().instant());
       context.timeout(schemaRetries.after(e).toMillis());
       throw new RetriableException("The target's schema cannot be read yet: " + e.getErrorCode());
     }
+    Instant now = parts.clock().instant();
+    poll.forEach(decoded -> queue(decoded, now));
   }
 
-  /**
-   * Blocks briefly for room; a longer wait pauses the partitions, so the consumer keeps polling.
-   */
-  private void throttle() {
+  /** A record is bad only if it is so under a schema that was read after it arrived. */
+  private Decoded decode(SinkRecord record) {
+    HeldRecord held = new HeldRecord(record, unsettled);
+    if (deferred.in(held.partition()).isUnwantedRepeat(held.offset())) {
+      return new Decoded(held, List.of(), null);
+    }
+    Catalog used = parts.catalog().current();
+    try {
+      return new Decoded(held, parts.decoder().apply(record), null);
+    } catch (BadRecordException e) {
+      return parts.catalog().refreshed() == used ? new Decoded(held, List.of(), e) : decode(record);
+    }
+  }
+
+  private void queue(Decoded decoded, Instant now) {
+    HeldRecord record = decoded.record();
+    DeferredOffsets partition = deferred.in(record.partition());
+    boolean reread = partition.isRepeat(record.offset());
+    if (!reread) {
+      waitTimeout.observe(record.record(), now);
+    }
+    if (decoded.problem() != null) {
+      parts.deadLetters().accept(record, decoded.problem());
+    }
+    for (RowChange change : decoded.changes()) {
+      dispatcher.add(new PendingChange(record, reread, change, changesRead++, now));
+    }
+    partition.passed(record.offset(), now);
+  }
+
+  /** Blocks only briefly, since the consumer has to keep polling. False if there is no room yet. */
+  private boolean awaitRoom() {
     Instant limit = parts.clock().instant().plus(LONGEST_BLOCK);
-    boolean moving = true;
-    while (moving && dispatcher.isFull()) {
+    while (dispatcher.isFull()) {
       Duration left = Duration.between(parts.clock().instant(), limit);
-      moving = !left.isNegative() && dispatcher.awaitProgress(left);
+      if (left.isNegative() || !dispatcher.awaitProgress(left)) {
+        return false;
+      }
     }
-    if (!moving) {
-      Set<TopicPartition> assignment = context.assignment();
-      context.pause(assignment.toArray(TopicPartition[]::new));
-      paused.addAll(assignment);
-    } else if (!paused.isEmpty()) {
-      resume();
-    }
-  }
-
-  /** A partition that is away in a rebalance comes back paused, so it is resumed only then. */
-  private void resume() {
-    TopicPartition[] owned =
-        context.assignment().stream().filter(paused::remove).toArray(TopicPartition[]::new);
-    if (owned.length > 0) {
-      context.resume(owned);
-    }
-  }
-
-  private void measureLag() {
-    parts
-        .metrics()
-        .oldestMillis
-        .set(Math.min(dispatcher.oldestMillis(), ledger.oldestDeferredMillis()));
+    return true;
   }
 
   private void steerWorker(Instant now) {
-    Map<TopicPartition, Long> passes = ledger.beginPasses(now);
+    Map<TopicPartition, Long> passes = deferred.beginPasses(now);
     if (!passes.isEmpty()) {
       context.offset(passes);
+      parts.metrics().rereads.add(passes.size());
     }
-    // Lag then shows a drained task at once, not after the worker's flush interval.
+    // The consumer group's lag then shows a drained task at once, not after the flush interval.
     if (commitOwed && !dispatcher.isWriting() && !now.isBefore(nextCommit)) {
       commitOwed = false;
       nextCommit = now.plus(COMMIT_INTERVAL);
@@ -161,4 +188,12 @@ public final class SpannerPipeline {
     }
     context.timeout(dispatcher.isBusy() ? WRITING_POLL_MILLIS : WAITING_POLL_MILLIS);
   }
+
+  private void measure() {
+    parts.metrics().setDeferred(deferred.size());
+    lag.update(deferred.oldestMillis());
+  }
+
+  private record Decoded(
+      HeldRecord record, List<RowChange> changes, @Nullable BadRecordException problem) {}
 }

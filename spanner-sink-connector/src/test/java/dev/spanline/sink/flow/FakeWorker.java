@@ -69,7 +69,9 @@ public final class FakeWorker implements SinkTaskContext {
     return !records.isEmpty();
   }
 
-  /** Takes every partition away, and polls once meanwhile. What was paused comes back paused. */
+  /**
+   * Takes every partition away, and polls once meanwhile. What is still paused comes back paused.
+   */
   void rebalance(SpannerPipeline pipeline) {
     Map<TopicPartition, OffsetAndMetadata> committed = pipeline.committable(consumed());
     pipeline.revoke(assignment());

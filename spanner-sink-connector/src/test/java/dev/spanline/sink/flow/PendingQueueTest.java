@@ -3,6 +3,8 @@ package dev.spanline.sink.flow;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.spanner.Value;
+import dev.spanline.common.sink.HeldRecord;
+import dev.spanline.common.sink.UnsettledOffsets;
 import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.catalog.Schemas;
@@ -41,13 +43,17 @@ class PendingQueueTest {
 
   @Test
   void whatARecordHoldsBesideItsMappedValuesCounts() {
-    RowChange change = queueOf(1, 1, "x").first().change;
+    RowChange change = queueOf(1, 1, "x").first().change();
     SinkRecord record =
         new SinkRecord("t", 0, null, null, null, Map.of("dropped", "x".repeat(40_000)), 0);
     record.headers().addBytes("trace", new byte[40_000]);
 
-    assertThat(new PendingChange(new Ticket(record, false), change, 0, Instant.EPOCH).cost.bytes())
+    assertThat(new PendingChange(held(record), false, change, 0, Instant.EPOCH).cost.bytes())
         .isGreaterThan(160_000);
+  }
+
+  private static HeldRecord held(SinkRecord record) {
+    return new HeldRecord(record, new UnsettledOffsets());
   }
 
   private static PendingQueue queueOf(int rows, int columns, String text) {
@@ -70,7 +76,8 @@ class PendingQueueTest {
     for (int offset = 0; offset < rows; offset++) {
       queue.add(
           new PendingChange(
-              new Ticket(new SinkRecord("t", 0, null, null, null, null, offset), false),
+              held(new SinkRecord("t", 0, null, null, null, null, offset)),
+              false,
               change,
               offset,
               Instant.EPOCH));

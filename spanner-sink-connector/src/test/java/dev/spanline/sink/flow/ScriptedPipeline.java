@@ -71,7 +71,7 @@ final class ScriptedPipeline implements AutoCloseable {
   private Instant now = Instant.parse("2026-01-01T00:00:00Z");
 
   ScriptedPipeline(int roomToWait, Duration timeout) {
-    metrics = new SinkMetrics(jmx, this::now);
+    metrics = new SinkMetrics(jmx);
     catalog =
         new CatalogCache(
             new SchemaSource() {
@@ -91,13 +91,15 @@ final class ScriptedPipeline implements AutoCloseable {
     pipeline =
         new SpannerPipeline(
             worker,
+            jmx,
             new SpannerPipeline.Parts(
                 this::decode,
+                () -> {},
                 catalog,
                 this::write,
                 "localhost:1",
                 Runnable::run,
-                (record, problem) -> deadLettered.add(((Event) record.value()).id()),
+                (held, problem) -> deadLettered.add(((Event) held.record().value()).id()),
                 new Limits(10, roomToWait, 1 << 20, timeout),
                 metrics,
                 this::now));
@@ -148,10 +150,10 @@ final class ScriptedPipeline implements AutoCloseable {
     }
   }
 
-  long lagMillis() {
+  long metric(String name) {
     try {
       ObjectName bean = new ObjectName("dev.spanline:type=test,task=0,connector=pipeline");
-      return (Long) ManagementFactory.getPlatformMBeanServer().getAttribute(bean, "lag-ms");
+      return (Long) ManagementFactory.getPlatformMBeanServer().getAttribute(bean, name);
     } catch (JMException e) {
       throw new AssertionError(e);
     }
@@ -199,7 +201,7 @@ final class ScriptedPipeline implements AutoCloseable {
       int id = (int) one.change().values()[0].getInt64();
       int parent = (int) one.change().values()[1].getInt64();
       if (halfWritten.remove(id)) {
-        one.markInDoubt();
+        one.markMaybeHalfWritten();
       }
       if (refused.contains(id)) {
         one.decide(new Verdict.Refused("It is refused.", "Mend it."));

@@ -115,15 +115,15 @@ class SpannerPipelineTest {
       sink.failWith(() -> ErrorCode.UNAVAILABLE);
       IntStream.range(1, 5).forEach(id -> sink.publish(0, new Event(id, 0)));
       sink.run(Duration.ofMinutes(1));
-      assertThat(sink.lagMillis()).isBetween(59_000L, 61_000L);
+      assertThat(sink.metric("lag-ms")).isBetween(59_000L, 61_000L);
 
       sink.failWith(() -> null);
       sink.run(Duration.ofMinutes(1));
-      assertThat(sink.lagMillis()).isBetween(119_000L, 121_000L);
+      assertThat(sink.metric("lag-ms")).isBetween(119_000L, 121_000L);
 
       sink.publish(0, new Event(0, Event.NO_PARENT));
       sink.runUntilDrained();
-      assertThat(sink.lagMillis()).isZero();
+      assertThat(sink.metric("lag-ms")).isZero();
     }
   }
 
@@ -136,7 +136,7 @@ class SpannerPipelineTest {
 
       sink.run(TIMEOUT.minusSeconds(5));
       assertThat(sink.deadLettered).containsExactly(30);
-      assertThat(sink.metrics.waitingEvents).hasValue(3);
+      assertThat(sink.metric("waiting-events")).isEqualTo(3);
 
       sink.run(Duration.ofSeconds(30));
       assertThat(sink.deadLettered).hasSize(32).doesNotHaveDuplicates();
@@ -184,7 +184,7 @@ class SpannerPipelineTest {
 
       sink.run(TIMEOUT.multipliedBy(2));
       assertThat(sink.worker.isPaused()).isTrue();
-      assertThat(sink.metrics.bufferedEvents.get()).isLessThan(30);
+      assertThat(sink.metric("buffered-events")).isLessThan(30);
       assertThat(sink.metrics.retries.sum()).as("with backoff").isBetween(100L, 300L);
 
       sink.failWith(() -> null);
@@ -275,7 +275,7 @@ class SpannerPipelineTest {
       sink.publish(0, new Event(1, ABSENT));
 
       sink.run(TIMEOUT.multipliedBy(2));
-      assertThat(sink.metrics.waitingEvents).hasValue(2);
+      assertThat(sink.metric("waiting-events")).isEqualTo(2);
 
       sink.refused.add(1);
       assertThatThrownBy(sink::runUntilDrained).hasMessageContaining("cannot be set aside");
@@ -296,8 +296,8 @@ class SpannerPipelineTest {
       sink.pipeline.put(List.of());
 
       assertThat(sink.deadLettered).isEmpty();
-      assertThat(sink.metrics.bufferedEvents).hasValue(0);
-      assertThat(sink.metrics.deferredRecords).hasValue(0);
+      assertThat(sink.metric("buffered-events")).isEqualTo(0);
+      assertThat(sink.metric("deferred-records")).isEqualTo(0);
     }
   }
 }
