@@ -25,6 +25,7 @@ final class DeadLetterProducer {
 
   private final @Nullable ObjectName errors;
   private final @Nullable ObjectName producer;
+  private boolean vanished;
 
   DeadLetterProducer(Map<String, String> settings, boolean inUse) {
     String connector = TaskConfigs.connectorName(settings);
@@ -57,13 +58,28 @@ final class DeadLetterProducer {
       }
       Uninterruptibles.sleepUninterruptibly(PAUSE);
     }
+    vanished = Double.isNaN(read(producer, "buffer-total-bytes"));
+    LOG.warn("Offsets are not committed this time, since a dead letter may be on its way.");
     return false;
   }
 
-  /** Kafka quotes a tag's value only if it has unusual characters. */
+  /**
+   * Whether the last wait found the producer's bean gone. That happens when an earlier run of the
+   * task ends only after this one has started, since their beans have the same name.
+   */
+  boolean hasVanished() {
+    return vanished;
+  }
+
+  /**
+   * Kafka quotes a tag's value only if it has unusual characters. A bean with further tags is
+   * another one: a producer that speaks TLS has one for each cipher.
+   */
   private static @Nullable ObjectName find(String fixedPart, String tag, String value) {
     try {
+      int tags = new ObjectName(fixedPart).getKeyPropertyList().size() + 1;
       return SERVER.queryNames(new ObjectName(fixedPart + ",*"), null).stream()
+          .filter(name -> name.getKeyPropertyList().size() == tags)
           .filter(
               name ->
                   value.equals(name.getKeyProperty(tag))

@@ -88,6 +88,11 @@ public final class DeadLetters {
                   + " on the topic %s. Then restart the task.")
               .formatted(PRODUCER_LIMIT, topic));
     }
+    if (producer.hasVanished()) {
+      throw new ConnectException(
+          "The worker has removed the MBeans of this task's dead-letter producer, so no offset can"
+              + " be known to be safe. Restart the task.");
+    }
   }
 
   /** Whether every dead letter so far, Connect's own included, is known to be in Kafka. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.spanline.common.TaskMetrics;
 import java.lang.reflect.Proxy;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -38,6 +39,12 @@ class DeadLettersTest {
     gauge(connect, "task-error-metrics", task, "deadletterqueue-produce-failures", failures);
     gauge(producer, "producer-metrics", client, "buffer-available-bytes", freeBytes);
     gauge(producer, "producer-metrics", client, "buffer-total-bytes", new AtomicLong(100));
+    // A producer that speaks TLS has beans of the same type and client for its ciphers.
+    for (int cipher = 0; cipher < 20; cipher++) {
+      Map<String, String> tags = new HashMap<>(client);
+      tags.putAll(Map.of("cipher", "TLS_" + cipher, "protocol", "TLSv1.3"));
+      gauge(producer, "producer-metrics", tags, "connections", new AtomicLong(1));
+    }
     ErrantRecordReporter reporter = (record, error) -> letter;
     SinkTaskContext context =
         (SinkTaskContext)
@@ -104,6 +111,15 @@ class DeadLettersTest {
     assertThat(deadLetters.allowCommit()).isFalse();
     assertThatThrownBy(deadLetters::confirm)
         .hasMessageContainingAll("converter", "max.request.size", "max.message.bytes");
+  }
+
+  /** A task's predecessor that stops late unregisters the beans, since their names are the same. */
+  @Test
+  void aTaskThatLosesTheWorkersBeansStopsRatherThanNeverCommitAgain() {
+    producer.close();
+
+    assertThat(deadLetters.allowCommit()).isFalse();
+    assertThatThrownBy(deadLetters::confirm).hasMessageContainingAll("MBeans", "Restart the task");
   }
 
   private void report() {
