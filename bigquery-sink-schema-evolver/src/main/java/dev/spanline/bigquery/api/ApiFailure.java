@@ -11,7 +11,7 @@ public final class ApiFailure extends RuntimeException {
     STALE_SCHEMA,
     /** A real denial, or a table that is missing or very new: appends do not tell them apart. */
     DENIED,
-    /** The table or stream is gone, or the table was just made again. */
+    /** The table or stream is gone, or the table was just recreated. */
     NOT_FOUND,
     /** The stream was finalized or has expired. */
     STREAM_ENDED,

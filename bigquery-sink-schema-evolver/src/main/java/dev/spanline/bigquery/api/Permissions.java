@@ -11,7 +11,7 @@ import dev.spanline.bigquery.schema.TableId;
 import java.util.List;
 
 /**
- * Finds out what the connector may do, and changes nothing. Each check blocks, and throws a
+ * Finds out what the connector may do, and changes nothing. Each check blocks, and throws an
  * ApiFailure.
  */
 public final class Permissions {

@@ -45,9 +45,9 @@ public final class WriteApi implements AutoCloseable {
   private static final Metadata.Key<String> ROUTING =
       Metadata.Key.of("x-goog-request-params", Metadata.ASCII_STRING_MARSHALLER);
 
-  private record Link(ManagedChannel channel, AtomicInteger connections) {}
+  private record PooledChannel(ManagedChannel channel, AtomicInteger connections) {}
 
-  private final List<Link> links = new ArrayList<>();
+  private final List<PooledChannel> pool = new ArrayList<>();
   private final String target;
   private final ChannelCredentials security;
   private boolean closed;
@@ -67,15 +67,16 @@ public final class WriteApi implements AutoCloseable {
   }
 
   public synchronized AppendConnection connect(String stream, DescriptorProto descriptor) {
-    Link link = freeLink();
-    link.connections().incrementAndGet();
+    PooledChannel pooled = channelWithRoom();
+    pooled.connections().incrementAndGet();
     return new AppendConnection(
-        BigQueryWriteGrpc.newStub(link.channel()).withInterceptors(routing("write_stream", stream))
+        BigQueryWriteGrpc.newStub(pooled.channel())
+                .withInterceptors(routing("write_stream", stream))
             ::appendRows,
         target,
         stream,
         descriptor,
-        link.connections()::decrementAndGet);
+        pooled.connections()::decrementAndGet);
   }
 
   /** Returns the name of a new committed stream. */
@@ -107,14 +108,14 @@ public final class WriteApi implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
-    links.forEach(link -> link.channel().shutdownNow());
+    pool.forEach(pooled -> pooled.channel().shutdownNow());
   }
 
   private <T> T call(
       String parameter, String resource, Function<BigQueryWriteBlockingStub, T> call) {
     try {
       return call.apply(
-          BigQueryWriteGrpc.newBlockingStub(freeLink().channel())
+          BigQueryWriteGrpc.newBlockingStub(channelWithRoom().channel())
               .withInterceptors(routing(parameter, resource))
               .withDeadlineAfter(CALL_TIMEOUT_SECONDS, SECONDS));
     } catch (StatusRuntimeException e) {
@@ -122,13 +123,13 @@ public final class WriteApi implements AutoCloseable {
     }
   }
 
-  private synchronized Link freeLink() {
+  private synchronized PooledChannel channelWithRoom() {
     if (closed) {
       throw new ApiFailure(ApiFailure.Kind.TRANSIENT, "The task is stopping.");
     }
-    for (Link link : links) {
-      if (link.connections().get() < CONNECTIONS_PER_CHANNEL) {
-        return link;
+    for (PooledChannel pooled : pool) {
+      if (pooled.connections().get() < CONNECTIONS_PER_CHANNEL) {
+        return pooled;
       }
     }
     // Without pings, a channel whose peer has vanished would take every new connection too.
@@ -137,9 +138,9 @@ public final class WriteApi implements AutoCloseable {
             .keepAliveTime(1, MINUTES)
             .maxInboundMessageSize(MAX_RESPONSE_BYTES)
             .build();
-    Link link = new Link(channel, new AtomicInteger());
-    links.add(link);
-    return link;
+    PooledChannel pooled = new PooledChannel(channel, new AtomicInteger());
+    pool.add(pooled);
+    return pooled;
   }
 
   /** Google's front end finds the table's region by this header. */

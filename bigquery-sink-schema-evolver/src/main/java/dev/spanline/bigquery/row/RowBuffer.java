@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.spanline.common.sink.BadRecordException;
 import java.util.Arrays;
 
-/** Writes one protobuf message after another into the same array. */
+/**
+ * Writes one protobuf message after another into the same array. Unlike {@code CodedOutputStream}
+ * it can fill in a nested message's length afterwards, so a record is walked only once.
+ */
 public final class RowBuffer {
   /** Leaves room for the descriptor in a request of at most 20 MB. */
   static final int MAX_ROW_BYTES = 19_000_000;

@@ -73,6 +73,7 @@ final class Appender implements AutoCloseable {
   }
 
   /** The stream and descriptor may differ from the last only when nothing is in flight. */
+  @SuppressWarnings("FutureReturnValueIgnored") // onAnswer only wakes the task's thread.
   void send(Batch batch, Delivery delivery, Binding binding) {
     if (!delivery.stream().equals(stream)) {
       stream = delivery.stream();
@@ -90,7 +91,7 @@ final class Appender implements AutoCloseable {
     long offset = usesOffsets ? acknowledgedRows + rowsInFlight : NO_OFFSET;
     CompletableFuture<Answer> answer = connection.append(protoRows(batch, binding), offset);
     inFlight.add(new Sent(batch, answer));
-    var unused = answer.thenRun(onAnswer);
+    answer.thenRun(onAnswer);
     rowsInFlight += batch.rows().size();
   }
 

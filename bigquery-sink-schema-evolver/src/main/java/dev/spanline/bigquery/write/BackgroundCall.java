@@ -28,10 +28,11 @@ final class BackgroundCall {
         done -> {});
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // onEnd only wakes the task's thread.
   <T> void start(Supplier<T> call, Consumer<T> then) {
     running =
         CompletableFuture.supplyAsync(call, pool).thenApply(result -> () -> then.accept(result));
-    var unused = running.whenComplete((result, error) -> onEnd.run());
+    running.whenComplete((result, error) -> onEnd.run());
   }
 
   /** True until its outcome has been handled. */

@@ -48,7 +48,7 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
   private static final long WORKING_POLL_MILLIS = 10;
   private static final long STALLED_POLL_MILLIS = 100;
 
-  private record Commit(
+  private record LastCommit(
       Map<TopicPartition, OffsetAndMetadata> consumed,
       Map<TopicPartition, OffsetAndMetadata> answer) {}
 
@@ -72,7 +72,7 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
   private long lastSweep;
 
   /** What the last commit was asked and answered, unless a poll has come since. */
-  private @Nullable Commit lastCommit;
+  private @Nullable LastCommit lastCommit;
 
   /** {@code pool} makes the blocking calls. */
   public BigQueryPipeline(
@@ -93,7 +93,7 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
     this.metrics = new WriteMetrics(jmx);
     this.lag = new LagGauge(jmx, unsettled, InstantSource.system());
     this.lastSweep = nanoClock.getAsLong();
-    TableAdmin tables = new TableKeeper(bigQuery, config, jmx);
+    TableAdmin tables = new BigQueryTableAdmin(bigQuery, config, jmx);
     this.lanes =
         new Lanes(
             exactlyOnce,
@@ -148,16 +148,16 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
   @Override
   public Map<TopicPartition, OffsetAndMetadata> committable(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
-    lastCommit = new Commit(consumed, unsettled.committable(consumed, topics::toReread));
+    lastCommit = new LastCommit(consumed, unsettled.committable(consumed, topics::toReread));
     return lastCommit.answer();
   }
 
   @Override
   public void revoke(Collection<TopicPartition> partitions) {
-    Commit commit = lastCommit;
+    LastCommit commit = lastCommit;
     lastCommit = null;
     if (commit != null) {
-      guarded(() -> raise(commit, Set.copyOf(partitions)));
+      guarded(() -> extendLastCommit(commit, Set.copyOf(partitions)));
     }
     unsettled.revoke(partitions);
     lanes.all().forEach(Lane::dropRevoked);
@@ -173,7 +173,7 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
    * then calls {@code close} before it reads the map that {@code preCommit} returned. The map is
    * safe to commit at every moment, so a worker that read it sooner would only repeat these rows.
    */
-  private void raise(Commit commit, Set<TopicPartition> leaving) {
+  private void extendLastCommit(LastCommit commit, Set<TopicPartition> leaving) {
     Predicate<Lane> due =
         lane -> lane.awaitsAnswer() && !Collections.disjoint(leaving, lane.partitions());
     advanceWhile(() -> lanes.all().stream().anyMatch(due), LONGEST_CLOSE);
@@ -236,6 +236,7 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
   }
 
   /** Advances every lane at least once. */
+  @SuppressWarnings("CheckReturnValue")
   private void advanceWhile(BooleanSupplier condition, Duration limit) {
     long deadline = System.nanoTime() + limit.toNanos();
     while (true) {
@@ -245,9 +246,7 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
         return;
       }
       // With or without an answer, some lane's backoff may have ended.
-      var unused =
-          Uninterruptibles.tryAcquireUninterruptibly(
-              answers, Duration.ofMillis(STALLED_POLL_MILLIS));
+      Uninterruptibles.tryAcquireUninterruptibly(answers, Duration.ofMillis(STALLED_POLL_MILLIS));
     }
   }
 }

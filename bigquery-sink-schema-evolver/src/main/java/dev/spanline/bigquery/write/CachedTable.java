@@ -48,11 +48,11 @@ final class CachedTable {
     return Objects.requireNonNull(binding);
   }
 
-  TableAdmin.Need needFor(Backlog backlog) {
+  TableAdmin.WantedSchema wantedFor(Backlog backlog) {
     // After a failure the descriptor starts afresh, without the columns that no row needs now.
     Shape shape = stale ? backlog.nextShape() : binding().shape().or(backlog.nextShape());
     FieldCatalog catalog = destination.catalog();
-    return new TableAdmin.Need(
+    return new TableAdmin.WantedSchema(
         destination.spec(),
         shape,
         catalog.columns(shape),
@@ -80,7 +80,7 @@ final class CachedTable {
     return true;
   }
 
-  /** Returns whether the table has been dropped and made again since the last look. */
+  /** Returns whether the table has been dropped and recreated since the last look. */
   boolean update(Binding fresh) {
     boolean replaced = binding != null && binding.tableCreated() != fresh.tableCreated();
     binding = fresh;

@@ -37,7 +37,7 @@ final class Lane implements AutoCloseable {
   /** With fewer rows than this, all may be bad, so their refusal does not stop the task. */
   private static final int ROWS_TO_BLAME_TABLE = 3;
 
-  /** A lane has appends in flight or one call in the background, never both. */
+  /** Derived from its parts, so never stale. Appends and a call are never in flight together. */
   enum State {
     /** It holds no rows. */
     IDLE,
@@ -95,8 +95,8 @@ final class Lane implements AutoCloseable {
       return State.CALLING;
     }
     if (appender.appendsInFlight() > 0) {
-      boolean smooth = appender.isHealthy() && !retries.isFailing() && search == null;
-      return smooth && !holdsRevoked ? State.APPENDING : State.DRAINING;
+      boolean healthy = appender.isHealthy() && !retries.isFailing() && search == null;
+      return healthy && !holdsRevoked ? State.APPENDING : State.DRAINING;
     }
     if (backlog.isEmpty()) {
       return State.IDLE;
@@ -183,14 +183,14 @@ final class Lane implements AutoCloseable {
     if (table.widen(backlog)) {
       return true;
     }
-    TableAdmin.Need need = table.needFor(backlog);
-    call.start(() -> admin.prepare(need), this::bind);
+    TableAdmin.WantedSchema wanted = table.wantedFor(backlog);
+    call.start(() -> admin.prepare(wanted), this::bind);
     return false;
   }
 
   private void bind(Binding fresh) {
     if (table.update(fresh)) {
-      LOG.warn("The table {} was dropped and made again, without its earlier rows.", table.id());
+      LOG.warn("The table {} was dropped and recreated, without its earlier rows.", table.id());
       appender.close();
       restartDelivery();
     }

@@ -5,17 +5,20 @@ import dev.spanline.bigquery.api.ApiFailure;
 /**
  * What a lane does about one kind of failure.
  *
- * @param afterCall if a call in the background failed; streams have a quota, so this keeps them
+ * @param afterCall if a call in the background failed, which seldom warrants a new stream
  * @param afterAppend if an append failed
  * @param afterRepeat if an append failed and the table has already been refusing
  * @param refusal whether it is unlikely to pass, so that a few in a row stop the task
  */
 record Recovery(Action afterCall, Action afterAppend, Action afterRepeat, boolean refusal) {
-  /** The first four wait for a backoff, and all of those but RESEND read the table again. */
   enum Action {
+    /** Backs off, and sends the same again. */
     RESEND,
+    /** Backs off, and reads the table before it sends again. */
     REREAD_TABLE,
+    /** As REREAD_TABLE, and asks whether the sink may append. */
     CHECK_PERMISSION,
+    /** As REREAD_TABLE, and gives up an exactly-once stream. */
     NEW_STREAM,
     REJECT_ROWS,
     SEARCH_FOR_BAD_ROWS,
@@ -36,7 +39,7 @@ record Recovery(Action afterCall, Action afterAppend, Action afterRepeat, boolea
           new Recovery(Action.REREAD_TABLE, Action.REREAD_TABLE, Action.SEARCH_FOR_BAD_ROWS, true);
       case TOO_LARGE ->
           new Recovery(Action.REREAD_TABLE, Action.REREAD_TABLE, Action.REREAD_TABLE, true);
-      // A stream refuses new connections for as long as it takes a dead one for live.
+      // While BigQuery thinks that a stream's dead connection is alive, it refuses new ones.
       case REFUSED, FORBIDDEN ->
           new Recovery(Action.REREAD_TABLE, Action.REREAD_TABLE, Action.NEW_STREAM, true);
       case FATAL -> always(Action.STOP);

@@ -45,7 +45,7 @@ final class StreamRegistry {
           + " WHERE table_name = @table AND table_created = @created AND stream NOT IN"
           + " (SELECT stream FROM %1$s WHERE table_name = @table AND finalized)";
 
-  /** For this long after a table is made again, even its live streams may be "not found". */
+  /** For this long after a table is recreated, even its live streams may be "not found". */
   private static final Duration CREATION_LAG = Duration.ofMinutes(15);
 
   private static final int APPEND_TIMEOUT_SECONDS = 30;

@@ -15,10 +15,11 @@ interface TableAdmin {
    * @param columns the fields of {@code shape}, which is to be sent next
    * @param upcoming the fields of all waiting rows, so that a burst of changes takes one patch
    */
-  record Need(TableSpec spec, Shape shape, List<RowField> columns, List<RowField> upcoming) {}
+  record WantedSchema(
+      TableSpec spec, Shape shape, List<RowField> columns, List<RowField> upcoming) {}
 
   /** Reads the table, and creates or patches it if it has to. */
-  Binding prepare(Need need);
+  Binding prepare(WantedSchema wanted);
 
   /** Throws unless both the REST API and appends see the table as the binding has it. */
   Binding confirm(TableId id, Binding binding);

@@ -15,33 +15,35 @@ import org.jspecify.annotations.Nullable;
  * Notices a topic that was recreated while the consumer was not fetching, and has grown past its
  * position. The consumer goes on from there without a word, and Connect does not give a topic's id.
  * So after a silence the last record is read once more, and must still be the same.
+ *
+ * <p>Say the last record had offset 99, and 100 comes a minute later. It is postponed, and the task
+ * seeks to 99. If that has the timestamp that it had before, 100 is taken when it comes again. If
+ * not, this is a new topic whose records 0 to 99 were never read, and the task stops.
  */
 final class TopicRecreationCheck {
   /** A consumer that is fetching notices a new topic by itself, well within this time. */
   static final Duration SILENCE = Duration.ofSeconds(5);
 
-  /**
-   * In a backlog partitions wait their turn, and checking at each turn would double the reading.
-   */
+  /** A busy consumer serves partitions in turn. A check at each turn would double the reading. */
   private static final Duration SILENCE_WHILE_BUSY = Duration.ofMinutes(1);
 
   private static final long NONE = -1;
 
-  private final Map<TopicPartition, Place> places = new HashMap<>();
+  private final Map<TopicPartition, LastRecord> lastRecords = new HashMap<>();
   private final ObjLongConsumer<TopicPartition> seek;
   private long poll;
   private long lastEmptyPoll;
   private long nowNanos;
 
   /** A partition's last record that was taken, and the state of the check on it. */
-  private static final class Place {
+  private static final class LastRecord {
     long offset;
     @Nullable Long timestamp;
     long seenAtNanos;
     long seenInPoll;
 
-    /** The first record that was put off for the check. */
-    long putOff = NONE;
+    /** The offset of the record that set off the check, which will be fetched again. */
+    long postponed = NONE;
 
     /** Whether the check found the last record unchanged. */
     boolean confirmed;
@@ -65,63 +67,62 @@ final class TopicRecreationCheck {
   /** False for a record that was taken before, or will come again. */
   boolean admits(TopicPartition partition, SinkRecord record) {
     long offset = record.originalKafkaOffset();
-    Place place = places.get(partition);
-    if (place == null) {
-      place = new Place();
-      places.put(partition, place);
-    } else if (place.soughtInPoll == poll) {
+    LastRecord last = lastRecords.get(partition);
+    if (last == null) {
+      last = new LastRecord();
+      lastRecords.put(partition, last);
+    } else if (last.soughtInPoll == poll) {
       return false;
-    } else if (place.putOff != NONE) {
-      if (!isNewAfterCheck(partition, place, record)) {
+    } else if (last.postponed != NONE) {
+      if (!isNewAfterCheck(partition, last, record)) {
         return false;
       }
-    } else if (offset > place.offset && wasSilent(place)) {
-      place.putOff = offset;
-      return seekTo(place.offset, partition, place);
+    } else if (offset > last.offset && wasSilent(last)) {
+      last.postponed = offset;
+      return seekTo(last.offset, partition, last);
     }
-    place.putOff = NONE;
-    place.confirmed = false;
-    place.offset = offset;
-    place.timestamp = record.timestamp();
-    place.seenAtNanos = nowNanos;
-    place.seenInPoll = poll;
+    last.postponed = NONE;
+    last.confirmed = false;
+    last.offset = offset;
+    last.timestamp = record.timestamp();
+    last.seenAtNanos = nowNanos;
+    last.seenInPoll = poll;
     return true;
   }
 
-  /** The first offset that was put off, which no commit may pass; Long.MAX_VALUE if none was. */
+  /** The first offset that was postponed, which no commit may pass; Long.MAX_VALUE if none was. */
   long toReread(TopicPartition partition) {
-    Place place = places.get(partition);
-    return place == null || place.putOff == NONE ? Long.MAX_VALUE : place.putOff;
+    LastRecord last = lastRecords.get(partition);
+    return last == null || last.postponed == NONE ? Long.MAX_VALUE : last.postponed;
   }
 
   void forget(Collection<TopicPartition> partitions) {
-    partitions.forEach(places::remove);
+    partitions.forEach(lastRecords::remove);
   }
 
-  private boolean wasSilent(Place place) {
-    Duration limit = lastEmptyPoll > place.seenInPoll ? SILENCE : SILENCE_WHILE_BUSY;
-    return nowNanos - place.seenAtNanos > limit.toNanos();
+  private boolean wasSilent(LastRecord last) {
+    Duration limit = lastEmptyPoll > last.seenInPoll ? SILENCE : SILENCE_WHILE_BUSY;
+    return nowNanos - last.seenAtNanos > limit.toNanos();
   }
 
-  private boolean isNewAfterCheck(TopicPartition partition, Place place, SinkRecord record) {
+  private boolean isNewAfterCheck(TopicPartition partition, LastRecord last, SinkRecord record) {
     long offset = record.originalKafkaOffset();
-    if (offset > place.putOff && place.offset != place.putOff) {
+    if (offset > last.postponed && last.offset != last.postponed) {
       // The seek found the last record expired, and the consumer was reset to the end. Go back to
-      // the record that was put off, once: if that has expired too, the next record is accepted.
-      place.offset = place.putOff;
-      return seekTo(place.putOff, partition, place);
+      // the record that was postponed, once: if that has expired too, the next record is accepted.
+      last.offset = last.postponed;
+      return seekTo(last.postponed, partition, last);
     }
-    if (offset < place.offset || offset >= place.putOff) {
+    if (offset < last.offset || offset >= last.postponed) {
       return true;
     }
     // Records between the two were dead-lettered before they reached the task.
-    place.confirmed |=
-        offset == place.offset && Objects.equals(record.timestamp(), place.timestamp);
-    if (place.confirmed) {
+    last.confirmed |= offset == last.offset && Objects.equals(record.timestamp(), last.timestamp);
+    if (last.confirmed) {
       return false;
     }
     // Commit offset 0. A restarted task has no last record to compare, and would miss the gap.
-    place.putOff = 0;
+    last.postponed = 0;
     throw new ConnectException(
         ("The record at offset %d of %s is not what was read there before: the topic was made"
                 + " again, and its first records were passed over. Stop the connector, delete its"
@@ -129,9 +130,9 @@ final class TopicRecreationCheck {
             .formatted(offset, partition));
   }
 
-  private boolean seekTo(long offset, TopicPartition partition, Place place) {
+  private boolean seekTo(long offset, TopicPartition partition, LastRecord last) {
     seek.accept(partition, offset);
-    place.soughtInPoll = poll;
+    last.soughtInPoll = poll;
     return false;
   }
 }

@@ -14,7 +14,7 @@ import org.apache.kafka.common.TopicPartition;
 /**
  * Which records of one Kafka partition a table held when the partition was claimed. A record is
  * skipped only if its own fingerprint is there, never for its offset alone: the topic may have been
- * made again, or the record may have been a dead letter.
+ * recreated, or the record may have been a dead letter.
  */
 final class WrittenRecords {
   private static final String NEWEST =

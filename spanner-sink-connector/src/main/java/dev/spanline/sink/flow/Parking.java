@@ -31,7 +31,7 @@ final class Parking {
   private static final Duration SHORTEST_REST = Duration.ofMillis(2);
   private static final int SHORT_ROUND = 16;
 
-  private enum Kind {
+  private enum RoundKind {
     FULL,
     JOINT,
     SHORT
@@ -46,7 +46,7 @@ final class Parking {
   private final PendingQueue round = new PendingQueue();
   private long restingBytes;
 
-  private Kind kind = Kind.FULL;
+  private RoundKind kind = RoundKind.FULL;
   private Instant roundStart = Instant.MIN;
 
   private int batchesInRound;
@@ -120,12 +120,12 @@ final class Parking {
       return !round.isEmpty();
     }
     if (jointDue) {
-      begin(Kind.JOINT, RetryOrder.of(resting), roundStart);
+      begin(RoundKind.JOINT, RetryOrder.of(resting), roundStart);
     } else if (!now.isBefore(nextFull) && !now.isBefore(fullPutOffUntil)) {
       newestTried = newest;
-      begin(Kind.FULL, RetryOrder.of(resting), now);
+      begin(RoundKind.FULL, RetryOrder.of(resting), now);
     } else if (lastFreed != null && !now.isBefore(nextShort)) {
-      begin(Kind.SHORT, resting.tailSet(lastFreed).stream().limit(SHORT_ROUND).toList(), now);
+      begin(RoundKind.SHORT, resting.tailSet(lastFreed).stream().limit(SHORT_ROUND).toList(), now);
       if (round.isEmpty()) {
         lastFreed = null;
       }
@@ -135,7 +135,7 @@ final class Parking {
 
   /** The next batch of the round under way. A joint round that failed goes on in ordinary ones. */
   List<PendingChange> takeBatch() {
-    boolean whole = ++batchesInRound == 1 && kind == Kind.JOINT;
+    boolean whole = ++batchesInRound == 1 && kind == RoundKind.JOINT;
     return whole ? round.removeIf(pending -> true) : round.takeBatch(limits);
   }
 
@@ -153,14 +153,14 @@ final class Parking {
       return;
     }
     Duration took = Duration.between(roundStart, now);
-    if (kind == Kind.SHORT) {
+    if (kind == RoundKind.SHORT) {
       endShortRound(now);
     } else {
       endLongRound(took, now);
     }
     if (lastFreed != null) {
       Duration quiet = Duration.between(lastSuccess, now).dividedBy(4);
-      Duration spent = kind == Kind.SHORT && freedInRound == 0 ? took : Duration.ZERO;
+      Duration spent = kind == RoundKind.SHORT && freedInRound == 0 ? took : Duration.ZERO;
       nextShort = now.plus(Collections.max(List.of(SHORTEST_REST, quiet, spent)));
     }
   }
@@ -172,7 +172,7 @@ final class Parking {
     return removed;
   }
 
-  private void begin(Kind next, List<PendingChange> changes, Instant start) {
+  private void begin(RoundKind next, List<PendingChange> changes, Instant start) {
     kind = next;
     roundStart = start;
     jointDue = false;
@@ -199,7 +199,7 @@ final class Parking {
     if (freedInRound > 0) {
       fruitlessRounds = 0;
     }
-    if (kind == Kind.JOINT) {
+    if (kind == RoundKind.JOINT) {
       nextJoint = now.plus(capped(BETWEEN_JOINT_ROUNDS));
     } else {
       fruitlessRounds++;

@@ -99,6 +99,7 @@ public final class SpannerPipeline implements AbstractSinkTask.Pipeline {
       Map<TopicPartition, OffsetAndMetadata> consumed) {
     Map<TopicPartition, OffsetAndMetadata> offsets =
         unsettled.committable(consumed, partition -> deferred.in(partition).lowest());
+    // At a stop the worker also lists partitions that were revoked, whose records were dropped.
     offsets.keySet().retainAll(context.assignment());
     return offsets;
   }

@@ -30,8 +30,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Creates and patches tables. Each call reads the table afresh, so a failed one can be repeated.
  */
-final class TableKeeper implements TableAdmin {
-  private static final Logger LOG = LoggerFactory.getLogger(TableKeeper.class);
+final class BigQueryTableAdmin implements TableAdmin {
+  private static final Logger LOG = LoggerFactory.getLogger(BigQueryTableAdmin.class);
 
   /** The REST API never returns max_staleness, so this label says what it was set to. */
   private static final String STALENESS_LABEL = "spanline-staleness";
@@ -44,7 +44,7 @@ final class TableKeeper implements TableAdmin {
   private final LongAdder created;
   private final LongAdder patched;
 
-  TableKeeper(BigQuery bigQuery, BigQuerySinkConfig config, TaskMetrics metrics) {
+  BigQueryTableAdmin(BigQuery bigQuery, BigQuerySinkConfig config, TaskMetrics metrics) {
     this.bigQuery = bigQuery;
     this.config = config;
     this.created = metrics.counter("new-tables-total", "Tables that this task created.");
@@ -53,12 +53,12 @@ final class TableKeeper implements TableAdmin {
   }
 
   @Override
-  public Binding prepare(Need need) {
+  public Binding prepare(WantedSchema wanted) {
     Set<String> refusals = new HashSet<>();
     while (true) {
       try {
         return prepare(
-            need,
+            wanted,
             name ->
                 refusals.stream().anyMatch(r -> r.contains("`" + name + "`" + RECENTLY_DELETED)));
       } catch (ApiFailure e) {
@@ -69,21 +69,21 @@ final class TableKeeper implements TableAdmin {
     }
   }
 
-  private Binding prepare(Need need, Predicate<String> withheld) {
-    TableSpec spec = need.spec();
-    Table table = bigQuery.rest().table(spec.id()).orElseGet(() -> create(spec, need.upcoming()));
+  private Binding prepare(WantedSchema wanted, Predicate<String> withheld) {
+    TableSpec spec = wanted.spec();
+    Table table = bigQuery.rest().table(spec.id()).orElseGet(() -> create(spec, wanted.upcoming()));
     boolean adopted = TableSpec.isAdopted(table);
     List<TableFieldSchema> fields = Binding.fields(table);
     SchemaPlan next =
         SchemaPlanner.plan(
-            Binding.withWriteTime(need.columns(), fields), fields, adopted, withheld);
+            Binding.withWriteTime(wanted.columns(), fields), fields, adopted, withheld);
     String objection = spec.objection(table, next).orElse(null);
     if (objection != null) {
       throw new ApiFailure(Kind.FATAL, objection);
     }
     SchemaPlan all =
         SchemaPlanner.plan(
-            Binding.withWriteTime(need.upcoming(), fields), next.fields(), adopted, withheld);
+            Binding.withWriteTime(wanted.upcoming(), fields), next.fields(), adopted, withheld);
     List<Change> changes = new ArrayList<>(next.changes());
     changes.addAll(all.changes());
     if (!changes.isEmpty()) {
@@ -92,7 +92,7 @@ final class TableKeeper implements TableAdmin {
     if (spec.currentState()) {
       setStaleness(spec, table);
     }
-    return Binding.of(spec, table, need.shape(), next);
+    return Binding.of(spec, table, wanted.shape(), next);
   }
 
   @Override
