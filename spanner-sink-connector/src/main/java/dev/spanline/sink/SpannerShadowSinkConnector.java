@@ -28,7 +28,7 @@ public final class SpannerShadowSinkConnector extends SinkConnector {
   public Config validate(Map<String, String> given) {
     Validation validation = SpannerSinkConfig.validate(given);
     validation.rejectMistypedKeys();
-    LiveChecks.run(validation);
+    TargetChecks.run(validation);
     return validation.result();
   }
 

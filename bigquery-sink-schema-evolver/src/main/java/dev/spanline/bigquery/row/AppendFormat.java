@@ -20,12 +20,13 @@ final class AppendFormat implements RowFormat {
     this.columns = columns;
     this.fingerprintField =
         exactlyOnce
-            ? columns.add(MetadataColumns.FINGERPRINT, BigQueryType.INT64, Metadata.Mode.ALWAYS_SET)
+            ? columns.add(
+                MetadataColumns.FINGERPRINT, BigQueryType.INT64, MetadataField.Mode.ALWAYS_SET)
             : NO_FINGERPRINT;
   }
 
   @Override
-  public EncodedRow encode(Change change, RowBuffer out) {
+  public EncodedRow encode(ParsedRecord change, RowBuffer out) {
     Set<String> absent = change.absent().isEmpty() ? Set.of() : new HashSet<>(change.absent());
     Shape shape = columns.write(out, change, absent::contains);
     long fingerprint = 0;

@@ -1,13 +1,13 @@
 package dev.spanline.bigquery.row;
 
-import static dev.spanline.bigquery.row.Metadata.always;
-import static dev.spanline.bigquery.row.Metadata.nullable;
+import static dev.spanline.bigquery.row.MetadataField.always;
+import static dev.spanline.bigquery.row.MetadataField.nullable;
 import static dev.spanline.bigquery.row.Scalars.BOOLEAN;
 import static dev.spanline.bigquery.row.Scalars.INTEGER;
 import static dev.spanline.bigquery.row.Scalars.TEXT;
 import static dev.spanline.bigquery.schema.MetadataColumns.SPANNER_PREFIX;
 
-import dev.spanline.bigquery.row.Scalars.Scalar;
+import dev.spanline.bigquery.row.Scalars.ColumnCodec;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.MetadataColumns;
 import dev.spanline.common.Rfc3339;
@@ -22,32 +22,29 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns that describe a change in a changelog. */
 final class ChangelogColumns {
-  private static final Scalar TIMESTAMP =
+  private static final ColumnCodec TIMESTAMP =
       Scalars.integer(
           BigQueryType.TIMESTAMP, text -> PackedTimes.micros(Rfc3339.parse((String) text)));
 
   private ChangelogColumns() {}
 
-  static List<Metadata> of(Producer producer) {
+  static List<MetadataField> of(Producer producer) {
     return switch (producer) {
       case SPANLINE -> spanline();
       case DEBEZIUM ->
           List.of(
-              always(MetadataColumns.OP, TEXT, Change::op),
+              always(MetadataColumns.OP, TEXT, ParsedRecord::op),
               nullable(
                   MetadataColumns.SOURCE_TIMESTAMP,
                   Scalars.EPOCH_MILLIS,
                   fromSource(SourceInfo.TS_MS, null)),
-              Metadata.POSITION,
-              Metadata.ABSENT_COLUMNS);
+              MetadataField.POSITION,
+              MetadataField.ABSENT_COLUMNS);
     };
   }
 
-  /**
-   * The Dataflow template's tables have these columns REQUIRED, so a snapshot row gets empty
-   * values.
-   */
-  private static List<Metadata> spanline() {
+  /** The Dataflow template's tables require these columns, so snapshot rows get empty values. */
+  private static List<MetadataField> spanline() {
     return List.of(
         always(SPANNER_PREFIX + "mod_type", TEXT, ChangelogColumns::modType),
         fact("table_name", TEXT, SourceInfo.TABLE, ""),
@@ -72,18 +69,19 @@ final class ChangelogColumns {
             INTEGER,
             SourceInfo.NUMBER_OF_PARTITIONS_IN_TRANSACTION,
             0L),
-        Metadata.POSITION,
+        MetadataField.POSITION,
         always(MetadataColumns.SNAPSHOT, BOOLEAN, c -> c.op().equals(Envelope.OP_READ)),
-        Metadata.ABSENT_COLUMNS,
+        MetadataField.ABSENT_COLUMNS,
         nullable(
             MetadataColumns.COMPLETED_AT, TIMESTAMP, fromSource(SourceInfo.COMPLETED_AT, null)));
   }
 
-  private static Metadata fact(String column, Scalar scalar, String field, Object inSnapshot) {
+  private static MetadataField fact(
+      String column, ColumnCodec scalar, String field, Object inSnapshot) {
     return always(SPANNER_PREFIX + column, scalar, fromSource(field, inSnapshot));
   }
 
-  private static Function<Change, @Nullable Object> fromSource(
+  private static Function<ParsedRecord, @Nullable Object> fromSource(
       String field, @Nullable Object otherwise) {
     FieldReader reader = new FieldReader(field);
     return change -> {
@@ -92,7 +90,7 @@ final class ChangelogColumns {
     };
   }
 
-  private static String modType(Change change) {
+  private static String modType(ParsedRecord change) {
     return switch (change.op()) {
       case Envelope.OP_CREATE, Envelope.OP_READ -> "INSERT";
       case Envelope.OP_UPDATE -> "UPDATE";

@@ -46,11 +46,12 @@ final class CurrentStateFormat implements RowFormat {
     this.keyFields = keyFields;
     this.ignored = ignored;
     this.losses = losses;
-    this.keyField = columns.add(MetadataColumns.KEY, BigQueryType.STRING, Metadata.Mode.ALWAYS_SET);
+    this.keyField =
+        columns.add(MetadataColumns.KEY, BigQueryType.STRING, MetadataField.Mode.ALWAYS_SET);
   }
 
   @Override
-  public @Nullable EncodedRow encode(Change change, RowBuffer out) {
+  public @Nullable EncodedRow encode(ParsedRecord change, RowBuffer out) {
     boolean delete = change.isDelete();
     if (!delete && (!UPSERTS.contains(change.op()) || change.image() == null)) {
       throw new BadRecordException(
@@ -79,10 +80,8 @@ final class CurrentStateFormat implements RowFormat {
         destination, shape, UnsafeByteOperations.unsafeWrap(out.finish()), 0, lacksKeyPart(change));
   }
 
-  /**
-   * An upsert replaces the whole row. False for a partial one that a later delete makes needless.
-   */
-  private boolean replacesRow(Change change) {
+  /** Refuses a partial row, as an upsert would erase the rest; false if it was since deleted. */
+  private boolean replacesRow(ParsedRecord change) {
     List<String> absent =
         change.absent().isEmpty()
             ? List.of()
@@ -120,7 +119,7 @@ final class CurrentStateFormat implements RowFormat {
         .anyMatch(part -> part != null && RowBuffer.hasLoneSurrogate(JsonText.of(part)));
   }
 
-  private boolean lacksKeyPart(Change change) {
+  private boolean lacksKeyPart(ParsedRecord change) {
     for (String field : keyFields) {
       if (Fields.get(change.image(), field) == null) {
         return true;

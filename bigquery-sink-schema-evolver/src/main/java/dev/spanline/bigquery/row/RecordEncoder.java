@@ -31,24 +31,21 @@ import org.jspecify.annotations.Nullable;
 /** Recognises each record's format and encodes it for every table that it goes to. */
 public final class RecordEncoder {
   public static final int MAX_TABLES = 10_000;
-  private static final int MAX_CACHED_KINDS = 4096;
+  private static final int MAX_CACHED_TYPES = 4096;
 
   /** All that the formats of a record depend on. A plain record has no producer. */
-  private record Kind(
+  private record RecordType(
       Origin origin,
       @Nullable Producer producer,
       @Nullable Schema schema,
       List<String> recordKey) {}
 
-  private record Route(Kind kind, List<RowFormat> formats) {}
+  private record CachedFormats(RecordType type, List<RowFormat> formats) {}
 
-  /**
-   * Asked before {@code known}: hashing a schema walks all of it, but comparing it with itself is
-   * free.
-   */
-  private final Map<Origin, Route> latest = new HashMap<>();
+  /** Asked first: {@code known} must hash the whole schema, while comparing it here is free. */
+  private final Map<Origin, CachedFormats> latest = new HashMap<>();
 
-  private final Map<Kind, List<RowFormat>> known = new HashMap<>();
+  private final Map<RecordType, List<RowFormat>> known = new HashMap<>();
   private final FieldReader spanlinePosition = new FieldReader(SourceInfo.POSITION);
   private final ReadTimeOrder debeziumOrder = new ReadTimeOrder();
   private final EnvelopeReader envelope =
@@ -84,7 +81,8 @@ public final class RecordEncoder {
       encode(change(record), targets, rows);
     } else {
       UnreadAvro.refuse(record.value());
-      encode(Change.plain(record), formats(record, Origin.ofTopic(record.topic()), null), rows);
+      encode(
+          ParsedRecord.plain(record), formats(record, Origin.ofTopic(record.topic()), null), rows);
     }
   }
 
@@ -102,7 +100,7 @@ public final class RecordEncoder {
     formats.entries().warn();
   }
 
-  private void encode(Change change, List<RowFormat> targets, Consumer<EncodedRow> rows) {
+  private void encode(ParsedRecord change, List<RowFormat> targets, Consumer<EncodedRow> rows) {
     BadRecordException problem = null;
     for (RowFormat format : targets) {
       try {
@@ -122,7 +120,7 @@ public final class RecordEncoder {
     }
   }
 
-  private @Nullable EncodedRow encode(Change change, RowFormat format) {
+  private @Nullable EncodedRow encode(ParsedRecord change, RowFormat format) {
     try {
       return format.encode(change, buffer);
     } catch (ArithmeticException | ClassCastException | DateTimeException e) {
@@ -150,7 +148,7 @@ public final class RecordEncoder {
     return new Origin(record.topic(), envelope.database(), table);
   }
 
-  private Change change(SinkRecord record) {
+  private ParsedRecord change(SinkRecord record) {
     String op = envelope.op();
     Object source = envelope.source();
     Object image = envelope.image(envelope.rowSide());
@@ -158,7 +156,7 @@ public final class RecordEncoder {
       // An update of the key becomes a delete and an insert, and that insert has placeholders too.
       boolean partial = op.equals(Envelope.OP_UPDATE) || op.equals(Envelope.OP_CREATE);
       List<String> absent = partial ? envelope.absentColumns(envelope.rowSide()) : List.of();
-      return new Change(
+      return new ParsedRecord(
           record, op, image, absent, source, debeziumOrder.position(record), record.key());
     }
     if (image == null) {
@@ -166,34 +164,35 @@ public final class RecordEncoder {
           "It is a change record without a row.", "Check the transforms that it went through.");
     }
     List<String> absent = envelope.absentColumns(envelope.rowSide());
-    return new Change(record, op, image, absent, source, spanlinePosition.text(source), image);
+    return new ParsedRecord(
+        record, op, image, absent, source, spanlinePosition.text(source), image);
   }
 
   private List<RowFormat> formats(SinkRecord record, Origin origin, @Nullable Producer producer) {
     Schema schema =
         record.value() instanceof Struct struct ? struct.schema() : record.valueSchema();
     List<String> recordKey = producer == Producer.DEBEZIUM ? Fields.names(record.key()) : List.of();
-    Kind kind = new Kind(origin, producer, schema, recordKey);
-    Route route = latest.get(origin);
-    if (route == null || !route.kind().equals(kind)) {
-      if (known.size() >= MAX_CACHED_KINDS) {
+    RecordType type = new RecordType(origin, producer, schema, recordKey);
+    CachedFormats cached = latest.get(origin);
+    if (cached == null || !cached.type().equals(type)) {
+      if (known.size() >= MAX_CACHED_TYPES) {
         known.clear();
         latest.clear();
       }
-      route = new Route(kind, known.computeIfAbsent(kind, this::build));
-      latest.put(origin, route);
+      cached = new CachedFormats(type, known.computeIfAbsent(type, this::build));
+      latest.put(origin, cached);
     }
-    return route.formats();
+    return cached.formats();
   }
 
-  private List<RowFormat> build(Kind kind) {
-    if (kind.producer() == null) {
-      return formats.forTopic(kind.origin(), kind.schema());
+  private List<RowFormat> build(RecordType type) {
+    if (type.producer() == null) {
+      return formats.forTopic(type.origin(), type.schema());
     }
     Schema row = envelope.rowSchema();
-    boolean spanline = kind.producer() == Producer.SPANLINE;
+    boolean spanline = type.producer() == Producer.SPANLINE;
     return formats.forChanges(
-        envelope, kind.origin(), spanline ? markedKey(requireNonNull(row)) : kind.recordKey());
+        envelope, type.origin(), spanline ? markedKey(requireNonNull(row)) : type.recordKey());
   }
 
   /** Spanline marks the key's fields in the row's schema, so the record's key need not be read. */

@@ -1,6 +1,6 @@
 package dev.spanline.bigquery.row;
 
-import dev.spanline.bigquery.row.Metadata.Mode;
+import dev.spanline.bigquery.row.MetadataField.Mode;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.FieldCatalog;
 import dev.spanline.bigquery.schema.Shape;
@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 final class RowColumns {
   private final ImageEncoder data;
   private final FieldCatalog catalog;
-  private final List<Metadata> metadata;
+  private final List<MetadataField> metadata;
   private final Losses losses;
   private final int[] numbers;
   private final Shape metadataShape = new Shape(new BitSet(), new BitSet());
   private @Nullable Shape lastDataShape;
   private Shape lastShape = metadataShape;
 
-  RowColumns(ImageEncoder data, List<Metadata> metadata, FieldCatalog catalog, Losses losses) {
+  RowColumns(ImageEncoder data, List<MetadataField> metadata, FieldCatalog catalog, Losses losses) {
     this.losses = losses;
     this.data = data;
     this.catalog = catalog;
@@ -39,10 +39,10 @@ final class RowColumns {
   }
 
   /** Returns the same shape object for as long as the shape stays the same. */
-  Shape write(RowBuffer out, Change change, Predicate<String> absent) {
+  Shape write(RowBuffer out, ParsedRecord change, Predicate<String> absent) {
     Shape dataShape = data.write(out, change.image(), absent);
     for (int i = 0; i < numbers.length; i++) {
-      Metadata column = metadata.get(i);
+      MetadataField column = metadata.get(i);
       Object value = column.value().apply(change);
       if (column.mode() == Mode.REPEATED && value != null) {
         for (Object element : (Collection<?>) value) {

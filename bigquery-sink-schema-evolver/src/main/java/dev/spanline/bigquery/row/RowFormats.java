@@ -51,7 +51,8 @@ final class RowFormats {
     Destination table = destination(rules.topic(origin));
     Predicate<String> ignored = entries.noting(origin, rules.ignoredColumns(origin)::contains);
     RowColumns columns =
-        columns(table, value, name -> name, ignored, c -> isRequired(value, c), Metadata.KAFKA);
+        columns(
+            table, value, name -> name, ignored, c -> isRequired(value, c), MetadataField.KAFKA);
     return List.of(new AppendFormat(table, columns, config.exactlyOnce()));
   }
 
@@ -63,8 +64,8 @@ final class RowFormats {
     List<RowFormat> formats = new ArrayList<>();
     if (config.writesChangelog()) {
       Destination table = destination(rules.changelog(origin, key));
-      List<Metadata> metadata = new ArrayList<>(ChangelogColumns.of(envelope.producer()));
-      metadata.addAll(Metadata.KAFKA);
+      List<MetadataField> metadata = new ArrayList<>(ChangelogColumns.of(envelope.producer()));
+      metadata.addAll(MetadataField.KAFKA);
       RowColumns columns =
           columns(table, image, envelope::columnName, ignored, column -> false, metadata);
       formats.add(new AppendFormat(table, columns, config.exactlyOnce()));
@@ -83,7 +84,7 @@ final class RowFormats {
               envelope::columnName,
               ignored,
               key::contains,
-              List.of(Metadata.POSITION));
+              List.of(MetadataField.POSITION));
       formats.add(
           new CurrentStateFormat(
               table, columns, envelope.producer(), keyFields, ignored, scalars.losses()));
@@ -97,7 +98,7 @@ final class RowFormats {
       UnaryOperator<String> columnName,
       Predicate<String> ignored,
       Predicate<String> neverNull,
-      List<Metadata> metadata) {
+      List<MetadataField> metadata) {
     FieldCatalog catalog = table.catalog();
     ImageEncoder data =
         image == null

@@ -43,14 +43,16 @@ final class Scalars {
     void write(RowBuffer out, int field, Object value);
   }
 
-  record Scalar(BigQueryType type, Writer writer) {}
+  record ColumnCodec(BigQueryType type, Writer writer) {}
 
-  static final Scalar BOOLEAN = new Scalar(BOOL, (out, n, v) -> out.bool(n, (Boolean) v));
-  static final Scalar INTEGER = integer(INT64, Scalars::asLong);
-  static final Scalar FLOAT = new Scalar(FLOAT64, (out, n, v) -> out.float64(n, asDouble(v)));
-  static final Scalar TEXT = new Scalar(STRING, (out, n, v) -> out.string(n, (String) v));
-  static final Scalar BINARY = new Scalar(BYTES, (out, n, v) -> out.bytes(n, asBytes(v)));
-  static final Scalar EPOCH_MILLIS = integer(TIMESTAMP, v -> Math.multiplyExact(asLong(v), 1000L));
+  static final ColumnCodec BOOLEAN = new ColumnCodec(BOOL, (out, n, v) -> out.bool(n, (Boolean) v));
+  static final ColumnCodec INTEGER = integer(INT64, Scalars::asLong);
+  static final ColumnCodec FLOAT =
+      new ColumnCodec(FLOAT64, (out, n, v) -> out.float64(n, asDouble(v)));
+  static final ColumnCodec TEXT = new ColumnCodec(STRING, (out, n, v) -> out.string(n, (String) v));
+  static final ColumnCodec BINARY = new ColumnCodec(BYTES, (out, n, v) -> out.bytes(n, asBytes(v)));
+  static final ColumnCodec EPOCH_MILLIS =
+      integer(TIMESTAMP, v -> Math.multiplyExact(asLong(v), 1000L));
 
   private static final long MILLIS_PER_DAY = 86_400_000L;
 
@@ -70,14 +72,14 @@ final class Scalars {
   }
 
   /** For any value that columns cannot mirror. */
-  Scalar asJson() {
-    return new Scalar(jsonType, (out, n, v) -> out.string(n, JsonText.of(v)));
+  ColumnCodec asJson() {
+    return new ColumnCodec(jsonType, (out, n, v) -> out.string(n, JsonText.of(v)));
   }
 
   /** Null for a struct, array or map. */
-  @Nullable Scalar of(Schema schema, String column) {
+  @Nullable ColumnCodec of(Schema schema, String column) {
     LogicalType type = LogicalType.of(schema);
-    Scalar logical = type == null ? null : logical(type, schema, column);
+    ColumnCodec logical = type == null ? null : logical(type, schema, column);
     if (logical != null) {
       return logical;
     }
@@ -92,7 +94,7 @@ final class Scalars {
   }
 
   /** Null for a type that is written as its underlying value. */
-  private @Nullable Scalar logical(LogicalType type, Schema schema, String column) {
+  private @Nullable ColumnCodec logical(LogicalType type, Schema schema, String column) {
     return switch (type) {
       case CONNECT_DECIMAL -> decimal(schema);
       case CONNECT_DATE ->
@@ -107,14 +109,14 @@ final class Scalars {
       case TIMESTAMP -> dateTime(MILLIS, column);
       case MICRO_TIMESTAMP -> dateTime(MICROS, column);
       case NANO_TIMESTAMP -> dateTime(NANOS, column);
-      case JSON -> new Scalar(jsonType, TEXT.writer());
+      case JSON -> new ColumnCodec(jsonType, TEXT.writer());
       case VARIABLE_SCALE_DECIMAL ->
-          new Scalar(STRING, (out, n, v) -> out.string(n, variableScale((Struct) v)));
+          new ColumnCodec(STRING, (out, n, v) -> out.string(n, variableScale((Struct) v)));
       case BITS, MICRO_DURATION, ENUM_SET -> null;
     };
   }
 
-  private static Scalar decimal(Schema schema) {
+  private static ColumnCodec decimal(Schema schema) {
     Map<String, String> parameters = schema.parameters();
     int scale = Integer.parseInt(parameters.getOrDefault(Decimal.SCALE_FIELD, "0"));
     String precision = parameters.getOrDefault("connect.decimal.precision", UNKNOWN_PRECISION);
@@ -128,8 +130,8 @@ final class Scalars {
         : decimal(STRING, Integer.MAX_VALUE);
   }
 
-  private static Scalar decimal(BigQueryType type, int maxScale) {
-    return new Scalar(
+  private static ColumnCodec decimal(BigQueryType type, int maxScale) {
+    return new ColumnCodec(
         type,
         (out, n, v) -> {
           BigDecimal value = (BigDecimal) v;
@@ -145,7 +147,7 @@ final class Scalars {
     return new BigDecimal(unscaled, decimal.getInt32("scale")).toString();
   }
 
-  private Scalar time(ChronoUnit unit, String column) {
+  private ColumnCodec time(ChronoUnit unit, String column) {
     long nanosPerUnit = unit.getDuration().toNanos();
     return integer(
         TIME,
@@ -156,7 +158,7 @@ final class Scalars {
         });
   }
 
-  private Scalar dateTime(ChronoUnit unit, String column) {
+  private ColumnCodec dateTime(ChronoUnit unit, String column) {
     return integer(
         DATETIME,
         v -> PackedTimes.packedDateTime(noted(Instant.EPOCH.plus(asLong(v), unit), column)));
@@ -173,8 +175,8 @@ final class Scalars {
     }
   }
 
-  static Scalar integer(BigQueryType type, ToLongFunction<Object> toLong) {
-    return new Scalar(type, (out, n, v) -> out.int64(n, toLong.applyAsLong(v)));
+  static ColumnCodec integer(BigQueryType type, ToLongFunction<Object> toLong) {
+    return new ColumnCodec(type, (out, n, v) -> out.int64(n, toLong.applyAsLong(v)));
   }
 
   /** Connect's dates and times are all {@link Date}s that count milliseconds. */

@@ -1,7 +1,7 @@
 package dev.spanline.bigquery.row;
 
 import dev.spanline.bigquery.config.Loss;
-import dev.spanline.bigquery.row.Scalars.Scalar;
+import dev.spanline.bigquery.row.Scalars.ColumnCodec;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.FieldCatalog;
 import dev.spanline.bigquery.schema.Shape;
@@ -30,14 +30,15 @@ final class SchemaEncoder implements ImageEncoder {
   /** One field of a struct, map entry or wrapped value. */
   private record Member(String name, Schema schema, Function<Object, @Nullable Object> getter) {}
 
-  private record Slot(String name, Function<Object, @Nullable Object> getter, ValueWriter writer) {}
+  private record MemberWriter(
+      String name, Function<Object, @Nullable Object> getter, ValueWriter writer) {}
 
   private final FieldCatalog catalog;
   private final Scalars scalars;
   private final BitSet used = new BitSet();
   private final BitSet alwaysSet = new BitSet();
   private final Shape shape = new Shape(used, alwaysSet);
-  private final List<Slot> slots = new ArrayList<>();
+  private final List<MemberWriter> columns = new ArrayList<>();
 
   /**
    * @param columnName gives the column of each top-level field
@@ -55,7 +56,8 @@ final class SchemaEncoder implements ImageEncoder {
     boolean hasColumns = schema.type() == Schema.Type.STRUCT;
     for (Member member : hasColumns ? fieldsOf(schema, columnName) : List.of(wrapped(schema))) {
       if (!ignored.test(member.name())) {
-        slots.add(slot(member, FieldCatalog.ROOT, "", neverNull.test(member.name()), List.of()));
+        columns.add(
+            writerOf(member, FieldCatalog.ROOT, "", neverNull.test(member.name()), List.of()));
       }
     }
   }
@@ -65,16 +67,16 @@ final class SchemaEncoder implements ImageEncoder {
     if (image == null) {
       return shape;
     }
-    for (Slot slot : slots) {
+    for (MemberWriter column : columns) {
       try {
-        if (!absent.test(slot.name())) {
-          slot.writer().write(out, slot.getter().apply(image));
-          scalars.losses().noteReplacements(out, slot.name());
+        if (!absent.test(column.name())) {
+          column.writer().write(out, column.getter().apply(image));
+          scalars.losses().noteReplacements(out, column.name());
         }
       } catch (ArithmeticException | ClassCastException | DateTimeException e) {
         // The exception stays out of the message, since it may quote the value.
         throw new BadRecordException(
-            "Column " + slot.name() + " holds a value that is malformed or out of range.",
+            "Column " + column.name() + " holds a value that is malformed or out of range.",
             "Repair the value at the source, or list the column in ignored.columns.");
       }
     }
@@ -84,7 +86,7 @@ final class SchemaEncoder implements ImageEncoder {
   /**
    * @param enclosing the schemas of the RECORDs around the member
    */
-  private Slot slot(
+  private MemberWriter writerOf(
       Member member, int parent, String prefix, boolean neverNull, List<Schema> enclosing) {
     String path = prefix + member.name();
     Schema schema = member.schema();
@@ -92,7 +94,7 @@ final class SchemaEncoder implements ImageEncoder {
     boolean array = schema.type() == Schema.Type.ARRAY;
     boolean map = schema.type() == Schema.Type.MAP && fits;
     Schema element = array ? schema.valueSchema() : schema;
-    Scalar scalar = scalars.of(element, path);
+    ColumnCodec scalar = scalars.of(element, path);
     List<Member> members = scalar == null && fits ? membersOf(element, map, enclosing) : List.of();
     if (scalar == null && members.isEmpty()) {
       scalar = scalars.asJson();
@@ -105,7 +107,8 @@ final class SchemaEncoder implements ImageEncoder {
         scalar == null ? record(members, number, path, with(enclosing, element)) : scalar.writer();
     ValueWriter writer = array || map ? repeated(one, number, path) : single(one, number);
     boolean nameIsLost = RowBuffer.hasLoneSurrogate(member.name());
-    return new Slot(member.name(), member.getter(), nameIsLost ? notingName(writer, path) : writer);
+    return new MemberWriter(
+        member.name(), member.getter(), nameIsLost ? notingName(writer, path) : writer);
   }
 
   private ValueWriter notingName(ValueWriter writer, String path) {
@@ -148,13 +151,13 @@ final class SchemaEncoder implements ImageEncoder {
 
   private Scalars.Writer record(
       List<Member> members, int number, String path, List<Schema> enclosing) {
-    List<Slot> children = new ArrayList<>();
+    List<MemberWriter> children = new ArrayList<>();
     for (Member member : members) {
-      children.add(slot(member, number, path + ".", !member.schema().isOptional(), enclosing));
+      children.add(writerOf(member, number, path + ".", !member.schema().isOptional(), enclosing));
     }
     return (out, field, value) -> {
       int start = out.startMessage(field);
-      for (Slot child : children) {
+      for (MemberWriter child : children) {
         child.writer().write(out, child.getter().apply(value));
       }
       out.endMessage(start);

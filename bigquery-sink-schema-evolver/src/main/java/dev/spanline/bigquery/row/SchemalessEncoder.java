@@ -1,7 +1,7 @@
 package dev.spanline.bigquery.row;
 
 import dev.spanline.bigquery.config.Loss;
-import dev.spanline.bigquery.row.Scalars.Scalar;
+import dev.spanline.bigquery.row.Scalars.ColumnCodec;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.FieldCatalog;
 import dev.spanline.bigquery.schema.Shape;
@@ -20,16 +20,18 @@ import org.jspecify.annotations.Nullable;
  * and an object without any other value reveal no type, so they make no column.
  */
 final class SchemalessEncoder implements ImageEncoder {
-  private static final Scalar NUMBER_AS_TEXT =
-      new Scalar(BigQueryType.STRING, (out, field, value) -> out.string(field, value.toString()));
+  private static final ColumnCodec NUMBER_AS_TEXT =
+      new ColumnCodec(
+          BigQueryType.STRING, (out, field, value) -> out.string(field, value.toString()));
 
   /** Stands for an object, which has no writer of its own. */
-  private static final Scalar OBJECT = new Scalar(BigQueryType.STRUCT, (out, field, value) -> {});
+  private static final ColumnCodec OBJECT =
+      new ColumnCodec(BigQueryType.STRUCT, (out, field, value) -> {});
 
   private final Predicate<String> ignored;
   private final FieldCatalog catalog;
   private final Losses losses;
-  private final Scalar json;
+  private final ColumnCodec json;
   private final CaseTwins twins;
 
   SchemalessEncoder(
@@ -74,8 +76,8 @@ final class SchemalessEncoder implements ImageEncoder {
     if (RowBuffer.hasLoneSurrogate(name)) {
       losses.note(Loss.LONE_SURROGATES, name);
     }
-    Scalar elements = value instanceof Collection<?> array ? commonKind(array, depth) : null;
-    Scalar kind = elements == null ? kind(value, depth) : elements;
+    ColumnCodec elements = value instanceof Collection<?> array ? commonKind(array, depth) : null;
+    ColumnCodec kind = elements == null ? kind(value, depth) : elements;
     int number =
         apart.contains(name)
             ? catalog.number(parent, name, kind.type(), elements != null)
@@ -106,11 +108,11 @@ final class SchemalessEncoder implements ImageEncoder {
   }
 
   /** Null if the array is not a flat one of a single type; it is then written whole, as JSON. */
-  private @Nullable Scalar commonKind(Collection<?> array, int depth) {
-    Scalar common = null;
+  private @Nullable ColumnCodec commonKind(Collection<?> array, int depth) {
+    ColumnCodec common = null;
     for (Object element : array) {
       if (element != null) {
-        Scalar kind = kind(element, depth);
+        ColumnCodec kind = kind(element, depth);
         if (kind.equals(json) || (common != null && !common.equals(kind))) {
           return null;
         }
@@ -120,7 +122,7 @@ final class SchemalessEncoder implements ImageEncoder {
     return common != null && array.stream().anyMatch(e -> hasType(e, depth)) ? common : null;
   }
 
-  private Scalar kind(Object value, int depth) {
+  private ColumnCodec kind(Object value, int depth) {
     if (value instanceof String) {
       return Scalars.TEXT;
     } else if (value instanceof Boolean) {
@@ -135,7 +137,7 @@ final class SchemalessEncoder implements ImageEncoder {
     return value instanceof Map && depth < MAX_RECORD_DEPTH ? OBJECT : json;
   }
 
-  private static Scalar numberKind(Number number) {
+  private static ColumnCodec numberKind(Number number) {
     if (number instanceof Double || number instanceof Float) {
       return Scalars.FLOAT;
     }

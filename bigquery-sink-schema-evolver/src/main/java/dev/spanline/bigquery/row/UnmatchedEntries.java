@@ -68,7 +68,10 @@ final class UnmatchedEntries {
         if (warned.contains(entry)) {
           LOG.info("{}: '{}' now matches {}.{}.", entry.key(), entry.text(), table, column);
         }
-      } else if ((entry.names(table) && metItsTable.add(entry)) || !warned.contains(entry)) {
+      } else if (entry.names(table) && !metItsTable.contains(entry)) {
+        metItsTable.add(entry);
+        due.add(entry);
+      } else if (!warned.contains(entry)) {
         due.add(entry);
       }
     }

@@ -24,25 +24,25 @@ public final class FieldCatalog {
   private static final int FIRST_NUMBER = 4;
   private static final int MAX_FIELDS = 10_000;
 
-  private record Key(
+  private record FieldKey(
       int parent, String name, BigQueryType type, boolean repeated, boolean own, boolean anyCase) {}
 
-  private final Map<Key, Integer> numbers = new HashMap<>();
-  private final List<Key> fields = new ArrayList<>();
+  private final Map<FieldKey, Integer> numbers = new HashMap<>();
+  private final List<FieldKey> fields = new ArrayList<>();
 
   /** The number of a record's field. */
   public int number(int parent, String name, BigQueryType type, boolean repeated) {
-    return number(new Key(parent, name, type, repeated, false, false));
+    return number(new FieldKey(parent, name, type, repeated, false, false));
   }
 
   /** The number of a field that may share a column; see {@link RowField#anyCase}. */
   public int anyCaseNumber(int parent, String name, BigQueryType type, boolean repeated) {
-    return number(new Key(parent, name, type, repeated, false, true));
+    return number(new FieldKey(parent, name, type, repeated, false, true));
   }
 
   /** The number of one of the sink's own columns. */
   public int metadataNumber(String name, BigQueryType type, boolean repeated) {
-    return number(new Key(ROOT, name, type, repeated, true, false));
+    return number(new FieldKey(ROOT, name, type, repeated, true, false));
   }
 
   /** Takes back the numbers that the work drew if it fails, so that bad records use up none. */
@@ -51,7 +51,7 @@ public final class FieldCatalog {
     try {
       return work.get();
     } catch (RuntimeException e) {
-      List<Key> drawn = fields.subList(before, fields.size());
+      List<FieldKey> drawn = fields.subList(before, fields.size());
       drawn.forEach(numbers::remove);
       drawn.clear();
       throw e;
@@ -71,7 +71,7 @@ public final class FieldCatalog {
   private List<RowField> columns(int parent, Map<Integer, List<Integer>> byParent, Shape shape) {
     List<RowField> columns = new ArrayList<>();
     for (int number : byParent.getOrDefault(parent, List.of())) {
-      Key key = key(number);
+      FieldKey key = key(number);
       columns.add(
           new RowField(
               number,
@@ -86,11 +86,11 @@ public final class FieldCatalog {
     return List.copyOf(columns);
   }
 
-  private Key key(int number) {
+  private FieldKey key(int number) {
     return fields.get(number - FIRST_NUMBER);
   }
 
-  private int number(Key key) {
+  private int number(FieldKey key) {
     Integer known = numbers.get(key);
     if (known != null) {
       return known;

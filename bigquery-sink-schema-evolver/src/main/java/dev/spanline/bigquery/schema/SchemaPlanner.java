@@ -87,7 +87,7 @@ public final class SchemaPlanner {
       }
       name = next;
     }
-    // A field that once had to give way stays where it went, even when its own name is free again.
+    // A field that was once given a suffixed column keeps it, even when its own name is free again.
     String standIn = ColumnNames.withChecksum(name);
     return withheld.test(name) || find(standIn) != null
         ? place(column, standIn)

@@ -69,9 +69,7 @@ public final class EnvelopeReader {
     return false;
   }
 
-  /**
-   * A stricter test, for topics of any records: MongoDB's envelopes and mere look-alikes fail it.
-   */
+  /** Whether it holds rows of a named table, unlike MongoDB's envelopes and mere look-alikes. */
   public boolean holdsTableRows() {
     return table.get(source) instanceof String
         && (value instanceof Struct

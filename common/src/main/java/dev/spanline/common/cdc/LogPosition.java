@@ -12,9 +12,7 @@ import dev.spanline.common.change.SourceInfo;
  * @param row the row within a binlog event
  */
 public record LogPosition(long millis, boolean snapshot, String file, long offset, long row) {
-  /**
-   * The rows of an incremental snapshot are read between log events, and have their place there.
-   */
+  /** An incremental snapshot reads its rows between log events, and they take that place. */
   public static LogPosition inBinlog(Fields source, boolean snapshotRead) {
     long millis = source.number(SourceInfo.TS_MS, 0);
     String file = source.text("file");
@@ -31,8 +29,8 @@ public record LogPosition(long millis, boolean snapshot, String file, long offse
   }
 
   /**
-   * Here the rows of an incremental snapshot rank lowest too: a transaction that was open while
-   * they were read has lower LSNs than theirs, and its changes are newer.
+   * In PostgreSQL even an incremental snapshot's rows rank lowest: a transaction that was open
+   * while they were read has lower LSNs than theirs, and its changes are newer.
    */
   public static LogPosition inWal(Fields source, boolean snapshotRead) {
     long lsn = snapshotRead ? source.number("lsn", 0) : source.requiredNumber("lsn");

@@ -38,19 +38,18 @@ public final class BatchWriter implements Target {
       }
     }
     // Cascades are planned from what is committed, so they follow in a transaction of their own.
-    attempt(catalog, new RowPlanner(catalog), inTurn(catalog, plain), checkDependencies);
-    attempt(catalog, new CascadePlanner(catalog), inTurn(catalog, cascading), checkDependencies);
+    attempt(new RowPlanner(catalog), inWriteOrder(catalog, plain), checkDependencies);
+    attempt(new CascadePlanner(catalog), inWriteOrder(catalog, cascading), checkDependencies);
   }
 
-  private void attempt(
-      Catalog catalog, Planner planner, List<Submission> batch, boolean checkDependencies) {
+  private void attempt(Planner planner, List<Submission> batch, boolean checkDependencies) {
     if (batch.isEmpty()) {
       return;
     }
     try {
       SpannerException refusal = commit(planner, batch, checkDependencies);
       if (refusal != null && BatchFailure.of(refusal) == BatchFailure.UNEXPLAINED) {
-        // If the fault is the database's, this throws its cause, in a text that quotes no row.
+        // Before blaming a change, try a write of no rows. If that fails too, it throws.
         protocol.probe(batch.get(0).key().table());
         if (batch.size() == 1) {
           // The database may have recovered just before the probe.
@@ -61,15 +60,15 @@ public final class BatchWriter implements Target {
         return;
       }
       if (BatchFailure.of(refusal) == BatchFailure.BLOCKED && !checkDependencies) {
-        attempt(catalog, planner, batch, true);
+        attempt(planner, batch, true);
       } else if (batch.size() > 1) {
-        split(catalog, planner, batch, checkDependencies);
+        split(planner, batch, checkDependencies);
       } else {
         batch.get(0).decide(Explanation.of(refusal, batch.get(0).key().table()));
       }
     } catch (Descendants.TooManyException e) {
       if (batch.size() > 1) {
-        split(catalog, planner, batch, checkDependencies);
+        split(planner, batch, checkDependencies);
       } else {
         batch.get(0).decide(tooManyDescendants(batch.get(0)));
       }
@@ -93,16 +92,15 @@ public final class BatchWriter implements Target {
     }
   }
 
-  private void split(
-      Catalog catalog, Planner planner, List<Submission> batch, boolean checkDependencies) {
+  private void split(Planner planner, List<Submission> batch, boolean checkDependencies) {
     int half = batch.size() / 2;
-    attempt(catalog, planner, batch.subList(0, half), checkDependencies);
-    attempt(catalog, planner, batch.subList(half, batch.size()), checkDependencies);
+    attempt(planner, batch.subList(0, half), checkDependencies);
+    attempt(planner, batch.subList(half, batch.size()), checkDependencies);
   }
 
-  /** So that, after a split, no half needs a later one. */
-  private static List<Submission> inTurn(Catalog catalog, List<Submission> batch) {
-    batch.sort(comparingInt(one -> Plan.turn(catalog, one.key().table(), isDelete(one))));
+  /** In this order, the first half of a split batch never depends on the second. */
+  private static List<Submission> inWriteOrder(Catalog catalog, List<Submission> batch) {
+    batch.sort(comparingInt(one -> Plan.writeOrder(catalog, one.key().table(), isDelete(one))));
     return batch;
   }
 

@@ -19,14 +19,19 @@ import java.util.Set;
  * Plans deletes that cascade. A source need not send events for the children that it removes, so
  * such a delete stands for all of them: it removes the older descendants even when the row itself
  * has come back, and it waits rather than take a newer one with it.
+ *
+ * <p>For example, a source inserts order 7 and its item A at position 10, deletes the order at 20,
+ * which removes A without an event, and inserts the order again with item B at 30.
+ *
+ * <ul>
+ *   <li>The delete comes last. The order (30) stays, and so does B; A (10) is removed.
+ *   <li>The delete comes after B, but before the second order. Removing the order would take B with
+ *       it, so the delete waits for that insert, and then goes on as above.
+ *   <li>A comes after the delete. The order's shadow row holds 20 as {@link ShadowRow#cleared}, so
+ *       {@link RowPlanner} treats A as deleted.
+ * </ul>
  */
-final class CascadePlanner implements Planner {
-  private final Catalog catalog;
-
-  CascadePlanner(Catalog catalog) {
-    this.catalog = catalog;
-  }
-
+record CascadePlanner(Catalog catalog) implements Planner {
   @Override
   public Plan plan(List<Submission> batch, Reads reads, boolean checkDependencies) {
     reads.loadOwn(batch);
@@ -46,13 +51,13 @@ final class CascadePlanner implements Planner {
     Descendants descendants =
         new Descendants(catalog, open.stream().map(Submission::key).toList(), reads);
     Map<RowKey, RowFold> folds = new LinkedHashMap<>();
-    Set<RowKey> swept = new LinkedHashSet<>();
+    Set<RowKey> descendantRows = new LinkedHashSet<>();
     for (Submission delete : open) {
       SourcePosition position = delete.change().position();
       ShadowRow stored = reads.shadowOf(delete.key());
       boolean removesRow = stored == null || isNewer(position, stored.latest());
-      Descendants.Sweep sweep = descendants.sweep(delete.key(), removesRow, position);
-      RowKey newer = sweep.endangered();
+      Descendants.Cascade cascade = descendants.cascade(delete.key(), removesRow, position);
+      RowKey newer = cascade.newerRow();
       if (newer != null) {
         verdicts.put(delete, waitingForInsert(delete, newer));
         continue;
@@ -60,10 +65,10 @@ final class CascadePlanner implements Planner {
       RowFold fold = folds.computeIfAbsent(delete.key(), key -> new RowFold(key, stored));
       Effect effect = fold.add(delete.change());
       fold.clear(position);
-      swept.addAll(sweep.rows());
-      verdicts.put(delete, new Verdict.Done(sweep.rows().isEmpty() ? effect : Effect.APPLIED));
+      descendantRows.addAll(cascade.rows());
+      verdicts.put(delete, new Verdict.Done(cascade.rows().isEmpty() ? effect : Effect.APPLIED));
     }
-    return Plan.of(catalog, folds, swept, verdicts);
+    return Plan.of(catalog, folds, descendantRows, verdicts);
   }
 
   private static boolean isCarriedOut(Submission delete, Reads reads) {

@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds, with a read per related table or unique index, the changes that must wait for a parent,
- * for children to go or for a unique value. Spanner would reject them too, but singling them out
- * that way costs a commit each, and parts the changes that can only succeed together.
+ * for children to go or for a unique value. Spanner would reject them too, but finding them by
+ * splitting the batch costs a commit each, and separates changes that can only succeed together.
  */
 final class Dependencies {
   private record Exists(RowKey row) {}
@@ -40,7 +40,7 @@ final class Dependencies {
 
   private final Catalog catalog;
   private final Reads reads;
-  private final Map<RowKey, List<Submission>> fresh = new LinkedHashMap<>();
+  private final Map<RowKey, List<Submission>> effective = new LinkedHashMap<>();
   private final Needs needs = new Needs();
   private final Set<RowKey> missing = new HashSet<>();
   private final Map<Submission, Verdict> blocked;
@@ -51,11 +51,12 @@ final class Dependencies {
     this.reads = reads;
     for (Submission one : batch) {
       if (foldOf(one.key()).add(one.change()).changesRow()) {
-        fresh.computeIfAbsent(one.key(), unused -> new ArrayList<>()).add(one);
+        effective.computeIfAbsent(one.key(), unused -> new ArrayList<>()).add(one);
       }
     }
     Map<Table, List<RowKey>> tables =
-        fresh.keySet().stream().collect(groupingBy(RowKey::table, LinkedHashMap::new, toList()));
+        effective.keySet().stream()
+            .collect(groupingBy(RowKey::table, LinkedHashMap::new, toList()));
     needRows();
     tables.forEach(
         (table, rows) -> {
@@ -78,7 +79,7 @@ final class Dependencies {
   private void needRows() {
     record Wanted(Submission by, RowKey row, @Nullable Link link) {}
     List<Wanted> wanted = new ArrayList<>();
-    for (Submission one : fresh.values().stream().flatMap(List::stream).toList()) {
+    for (Submission one : effective.values().stream().flatMap(List::stream).toList()) {
       RowChange change = one.change();
       if (is(one, Operation.DELETE)) {
         continue;
@@ -133,10 +134,10 @@ final class Dependencies {
           (child, parent) -> {
             Verdict waiting = new Verdict.Waiting(cause, circular, child);
             for (Submission delete : deletesOf(parent).toList()) {
-              if (fresh.containsKey(child)) {
+              if (effective.containsKey(child)) {
                 needs.add(delete, waiting, new Leaves(child), changesOf(child));
               } else {
-                // A row can have any number of children, so these are not remembered.
+                // No change in the batch touches this child, so the delete must wait.
                 needs.block(delete, waiting);
               }
             }
@@ -145,7 +146,7 @@ final class Dependencies {
     }
   }
 
-  /** Only a value that a row would end up with counts, since its changes make one write. */
+  /** A row's changes fold into one write, so only its final value needs to be free. */
   private void needValues(Table table, UniqueIndex index, List<RowKey> rows) {
     Map<RowKey, List<Submission>> claims = new LinkedHashMap<>();
     for (RowKey row : rows) {
@@ -153,7 +154,7 @@ final class Dependencies {
       changesOf(row).forEach(one -> fold.add(one.change()));
       RowWrite write = fold.write(false);
       RowKey value =
-          write == null || write.kind() == RowWrite.Kind.DELETE
+          write == null || write.kind() == RowWrite.MutationType.DELETE
               ? null
               : valueIn(table, index, write.values());
       if (value != null) {
@@ -203,7 +204,7 @@ final class Dependencies {
   }
 
   private Stream<Submission> changesOf(RowKey row) {
-    return fresh.getOrDefault(row, List.of()).stream();
+    return effective.getOrDefault(row, List.of()).stream();
   }
 
   private Stream<Submission> deletesOf(RowKey row) {

@@ -32,21 +32,22 @@ final class Descendants {
    * What one delete means below its root.
    *
    * @param rows those to delete beside the root; their own descendants go with them
-   * @param endangered a row newer than the delete that would be removed; if set, do nothing
+   * @param newerRow a row newer than the delete that would be removed; if set, do nothing
    */
-  record Sweep(List<RowKey> rows, @Nullable RowKey endangered) {}
+  record Cascade(List<RowKey> rows, @Nullable RowKey newerRow) {}
 
-  private record Child(RowKey key, boolean interleaved) {}
+  private record ChildRow(RowKey key, boolean interleaved) {}
 
   private record Visit(RowKey key, boolean removed) {}
 
   private final Reads reads;
-  private final Map<RowKey, List<Child>> children = new HashMap<>();
+  private final Map<RowKey, List<ChildRow>> children = new HashMap<>();
   private final Set<RowKey> known = new HashSet<>();
 
   Descendants(Catalog catalog, List<RowKey> roots, Reads reads) {
     this.reads = reads;
-    List<RowKey> level = roots.stream().filter(known::add).toList();
+    List<RowKey> level = roots.stream().distinct().toList();
+    known.addAll(level);
     while (!level.isEmpty()) {
       List<RowKey> next = new ArrayList<>();
       Map<Table, List<RowKey>> byTable =
@@ -61,16 +62,16 @@ final class Descendants {
     }
   }
 
-  Sweep sweep(RowKey root, boolean removesRoot, SourcePosition delete) {
+  Cascade cascade(RowKey root, boolean removesRoot, SourcePosition delete) {
     List<RowKey> rows = new ArrayList<>();
     Set<Visit> seen = new HashSet<>();
     Deque<Visit> open = new ArrayDeque<>(List.of(new Visit(root, removesRoot)));
     while (!open.isEmpty()) {
       Visit parent = open.pop();
-      for (Child child : children.getOrDefault(parent.key(), List.of())) {
+      for (ChildRow child : children.getOrDefault(parent.key(), List.of())) {
         boolean older = isOlder(child.key(), delete);
         if (parent.removed() && !older) {
-          return new Sweep(List.of(), child.key());
+          return new Cascade(List.of(), child.key());
         }
         if (older && !parent.removed()) {
           rows.add(child.key());
@@ -82,7 +83,7 @@ final class Descendants {
         }
       }
     }
-    return new Sweep(rows, null);
+    return new Cascade(rows, null);
   }
 
   /** A row without a shadow row was loaded before the events began. */
@@ -100,7 +101,7 @@ final class Descendants {
             (child, parent) -> {
               children
                   .computeIfAbsent(parent, unused -> new ArrayList<>())
-                  .add(new Child(child, link.interleaved()));
+                  .add(new ChildRow(child, link.interleaved()));
               if (known.add(child)) {
                 unexplored.add(child);
               }

@@ -15,20 +15,20 @@ import java.util.stream.Stream;
  */
 final class Needs {
   /** Something that the database lacks, and that the batch may bring about. */
-  private static final class Need {
+  private static final class Prerequisite {
     final Map<Submission, Verdict> dependents = new HashMap<>();
     int providers;
   }
 
-  private final Map<Object, Need> needs = new LinkedHashMap<>();
-  private final Map<Submission, List<Need>> provided = new HashMap<>();
+  private final Map<Object, Prerequisite> needs = new LinkedHashMap<>();
+  private final Map<Submission, List<Prerequisite>> provided = new HashMap<>();
   private final Map<Submission, Verdict> blocked = new HashMap<>();
 
   /** Changes that give an equal {@code what} need the same thing, from the same providers. */
   void add(Submission one, Verdict otherwise, Object what, Stream<Submission> providers) {
-    Need need = needs.get(what);
+    Prerequisite need = needs.get(what);
     if (need == null) {
-      need = new Need();
+      need = new Prerequisite();
       needs.put(what, need);
       for (Submission provider : providers.toList()) {
         need.providers++;
@@ -45,23 +45,23 @@ final class Needs {
 
   /** Call this once. A change that waits provides nothing, so others may have to wait in turn. */
   Map<Submission, Verdict> blocked() {
-    Deque<Submission> unspread = new ArrayDeque<>(blocked.keySet());
-    needs.values().forEach(need -> failIfUnmet(need, unspread));
-    while (!unspread.isEmpty()) {
-      for (Need need : provided.getOrDefault(unspread.pop(), List.of())) {
+    Deque<Submission> newlyBlocked = new ArrayDeque<>(blocked.keySet());
+    needs.values().forEach(need -> failIfUnmet(need, newlyBlocked));
+    while (!newlyBlocked.isEmpty()) {
+      for (Prerequisite need : provided.getOrDefault(newlyBlocked.pop(), List.of())) {
         need.providers--;
-        failIfUnmet(need, unspread);
+        failIfUnmet(need, newlyBlocked);
       }
     }
     return blocked;
   }
 
-  private void failIfUnmet(Need need, Deque<Submission> unspread) {
+  private void failIfUnmet(Prerequisite need, Deque<Submission> newlyBlocked) {
     if (need.providers == 0) {
       need.dependents.forEach(
           (one, verdict) -> {
             if (blocked.putIfAbsent(one, verdict) == null) {
-              unspread.add(one);
+              newlyBlocked.add(one);
             }
           });
     }

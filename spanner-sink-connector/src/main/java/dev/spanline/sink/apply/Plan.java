@@ -18,15 +18,15 @@ import java.util.Map;
 record Plan(
     List<RowWrite> rows, Map<RowKey, ShadowRow> shadows, Map<Submission, Verdict> verdicts) {
 
-  /** {@code swept} are rows to delete whose own shadow rows stay as they are. */
+  /** {@code descendantRows} are rows to delete whose own shadow rows stay as they are. */
   static Plan of(
       Catalog catalog,
       Map<RowKey, RowFold> folds,
-      Collection<RowKey> swept,
+      Collection<RowKey> descendantRows,
       Map<Submission, Verdict> verdicts) {
     List<RowWrite> rows = new ArrayList<>(folds.size());
     Map<RowKey, ShadowRow> shadows = new LinkedHashMap<>();
-    swept.forEach(key -> rows.add(RowWrite.delete(key)));
+    descendantRows.forEach(key -> rows.add(RowWrite.delete(key)));
     folds.forEach(
         (key, fold) -> {
           ShadowRow shadow = fold.shadow();
@@ -39,12 +39,15 @@ record Plan(
           }
         });
     rows.sort(
-        comparingInt(row -> turn(catalog, row.key().table(), row.kind() == RowWrite.Kind.DELETE)));
+        comparingInt(
+            row ->
+                writeOrder(
+                    catalog, row.key().table(), row.kind() == RowWrite.MutationType.DELETE)));
     return new Plan(rows, shadows, verdicts);
   }
 
   /** Lower goes first: deletes from the children up, then writes from the parents down. */
-  static int turn(Catalog catalog, Table table, boolean delete) {
+  static int writeOrder(Catalog catalog, Table table, boolean delete) {
     return delete ? -1 - catalog.depth(table) : catalog.depth(table);
   }
 

@@ -13,12 +13,18 @@ import java.util.function.Function;
 
 /** Makes one attempt to plan and commit a batch. A shadow row is never ahead of its data row. */
 abstract sealed class Protocol {
+  final Store target;
+  final Store shadows;
+
+  Protocol(Store target, Store shadows) {
+    this.target = target;
+    this.shadows = shadows;
+  }
+
   abstract Plan commit(Function<Reads, Plan> planner);
 
   /** Throws unless the table and its shadow table both take writes. */
-  abstract void probe(Table table);
-
-  private static void probeBoth(Store target, Store shadows, Table table) {
+  void probe(Table table) {
     try (Transaction data = target.begin()) {
       data.probe(table);
     }
@@ -29,20 +35,13 @@ abstract sealed class Protocol {
 
   /** Shadow tables beside the data: both commit together. */
   static final class OneTransaction extends Protocol {
-    private final Store store;
-
-    OneTransaction(Store store) {
-      this.store = store;
-    }
-
-    @Override
-    void probe(Table table) {
-      probeBoth(store, store, table);
+    OneTransaction(Store target) {
+      super(target, target);
     }
 
     @Override
     Plan commit(Function<Reads, Plan> planner) {
-      try (Transaction both = store.begin()) {
+      try (Transaction both = target.begin()) {
         Plan plan = planner.apply(new Reads(both, both, Lock.SHARED));
         if (!plan.writesNothing()) {
           both.commit(plan.rows(), plan.shadows());
@@ -59,17 +58,8 @@ abstract sealed class Protocol {
    * finished before, and is seen, or must wait for the data commit.
    */
   static final class TwoTransactions extends Protocol {
-    private final Store target;
-    private final Store shadows;
-
     TwoTransactions(Store target, Store shadows) {
-      this.target = target;
-      this.shadows = shadows;
-    }
-
-    @Override
-    void probe(Table table) {
-      probeBoth(target, shadows, table);
+      super(target, shadows);
     }
 
     @Override
@@ -82,7 +72,7 @@ abstract sealed class Protocol {
           return plan;
         }
         data.readKeys(plan.rows().stream().map(RowWrite::key).toList(), Lock.EXCLUSIVE);
-        if (!reads.stillHold()) {
+        if (!reads.locksStillHeld()) {
           throw SpannerExceptionFactory.newSpannerException(
               ErrorCode.ABORTED, "Another writer changed a shadow row.");
         }

@@ -47,7 +47,7 @@ final class Reads {
   }
 
   /** Reads every shadow row again. It fails, or gives false, if a lock on any has been lost. */
-  boolean stillHold() {
+  boolean locksStillHeld() {
     return shadow.readShadows(asked, Lock.SHARED).equals(found);
   }
 

@@ -23,19 +23,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Plans changes that touch only their own rows: all but the deletes that cascade. */
-final class RowPlanner implements Planner {
-  private final Catalog catalog;
-
-  RowPlanner(Catalog catalog) {
-    this.catalog = catalog;
-  }
-
+record RowPlanner(Catalog catalog) implements Planner {
   @Override
   public Plan plan(List<Submission> batch, Reads reads, boolean checkDependencies) {
     reads.loadOwn(batch);
     List<List<RowKey>> ancestors = batch.stream().map(one -> ancestors(one.change())).toList();
     reads.loadRelatives(ancestors.stream().flatMap(List::stream).toList());
-    // Only after the shadow rows: a parent that arrived between the reads would look deleted.
+    // Data rows are read second. Otherwise a parent inserted between the two reads would have a
+    // shadow row and no data row, and so look deleted.
     Dependencies dependencies =
         new Dependencies(catalog, checkDependencies ? batch : List.of(), reads);
     Map<RowKey, RowFold> folds = new LinkedHashMap<>();
@@ -45,7 +40,7 @@ final class RowPlanner implements Planner {
       RowChange change = one.change();
       RowFold fold = folds.computeIfAbsent(one.key(), key -> new RowFold(key, reads.shadowOf(key)));
       Verdict verdict = dependencies.obstacle(one);
-      if (diedWithAncestor(change.position(), ancestors.get(i), reads, dependencies)) {
+      if (wasDeletedWithAncestor(change.position(), ancestors.get(i), reads, dependencies)) {
         deleteWithAncestor(change, fold);
         verdict = new Verdict.Done(Effect.STALE);
       }
@@ -61,14 +56,15 @@ final class RowPlanner implements Planner {
     }
   }
 
-  private static boolean diedWithAncestor(
+  private static boolean wasDeletedWithAncestor(
       SourcePosition position, List<RowKey> ancestors, Reads reads, Dependencies dependencies) {
     for (RowKey ancestor : ancestors) {
       ShadowRow shadow = reads.shadowOf(ancestor);
       if (shadow == null) {
         continue;
       }
-      // The template marks no deletes, but a row that is gone was deleted at or after its latest.
+      // The Dataflow template does not record that an event was a delete. But if the ancestor has
+      // a shadow row and no data row, it was deleted no earlier than that shadow row's position.
       SourcePosition delete = dependencies.isMissing(ancestor) ? shadow.latest() : shadow.cleared();
       if (delete != null && !outlives(position, delete)) {
         return true;

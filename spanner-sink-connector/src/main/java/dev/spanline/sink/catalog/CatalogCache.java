@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the target's catalog, and reads it again when it is old or in doubt. Not thread-safe. */
+/** Keeps the target's catalog, and reads it again when it may be stale. Not thread-safe. */
 public final class CatalogCache implements LiveCatalog {
   private final SchemaSource source;
   private final Duration maxAge;

@@ -106,7 +106,7 @@ public enum SourceType {
   }
 
   /** Whether the event itself does not say what the value means, so that a setting may. */
-  public boolean isOpen() {
+  public boolean isUnspecified() {
     return this == PLAIN
         || this == STRIPPED_LONG
         || this == SCHEMALESS_DEBEZIUM

@@ -6,9 +6,9 @@ import dev.spanline.sink.catalog.LiveCatalog;
 import dev.spanline.sink.convert.ValueConverter;
 import dev.spanline.sink.kind.ChangeType;
 import dev.spanline.sink.kind.SourceKind;
-import dev.spanline.sink.mapping.Mapping;
 import dev.spanline.sink.mapping.MappingCheck;
 import dev.spanline.sink.mapping.MappingSettings;
+import dev.spanline.sink.mapping.NameMapping;
 import dev.spanline.sink.order.RowChange;
 import java.time.Instant;
 import java.util.List;
@@ -20,7 +20,7 @@ import org.apache.kafka.connect.sink.SinkRecord;
 /** Reads a record, maps its names and converts its values. For one thread. */
 public final class ChangeDecoder {
   private final EventReader reader;
-  private final Mapping mapping;
+  private final NameMapping mapping;
   private final Routes routes;
   private final SeenNames seenNames;
   private final UnknownColumns unknownColumns;

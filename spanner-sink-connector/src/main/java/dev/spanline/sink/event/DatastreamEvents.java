@@ -41,59 +41,44 @@ final class DatastreamEvents {
     }
     SourceMetadata metadata = new SourceMetadata(event.requiredChild("source_metadata"), "");
     ChangeType type = changeType(metadata, "is_deleted");
-    String uuid = event.text("uuid");
     long millis = millis(event, "source_timestamp", 1);
     SourcePosition position =
-        position(event.requiredText("read_method"), metadata, millis, type, uuid);
+        rules(event.requiredText("read_method"))
+            .position(metadata, millis, type, event.text("uuid"));
     Fields types = event.child("spanline_types");
     List<Cell> cells =
         ConnectValues.cells(
             event.requiredChild("payload"),
             SourceType.STRIPPED_LONG,
             column -> types == null ? SourceType.PLAIN : typeOf(types.text(column)));
-    return new ChangeEvent(
-        table(metadata),
-        type,
-        image(cells, position, metadata, type),
-        List.of(),
-        null,
-        false,
-        event.text("stream_name"),
-        false);
+    return event(metadata, type, new Image(cells, position), event.text("stream_name"), false);
   }
 
   static ChangeEvent readFlattened(Fields event) {
     SourceMetadata metadata = new SourceMetadata(event, FLAT);
     ChangeType type = changeType(metadata, "deleted");
-    String uuid = metadata.text("uuid");
     String sourceType = metadata.text("source_type");
     String kind = sourceType.isEmpty() ? event.requiredText(FLAT + "read_method") : sourceType;
     long millis = millis(event, FLAT + "timestamp", 1000);
+    SourcePosition position = rules(kind).position(metadata, millis, type, metadata.text("uuid"));
     List<Cell> cells = ConnectValues.cells(event, SourceType.PLAIN, column -> SourceType.PLAIN);
     cells.removeIf(cell -> cell.column().startsWith("_metadata"));
-    return new ChangeEvent(
-        table(metadata),
-        type,
-        image(cells, position(kind, metadata, millis, type, uuid), metadata, type),
-        List.of(),
-        null,
-        false,
-        metadata.text("stream"),
-        Boolean.parseBoolean(event.text(FLAT + "spanner_mutation")));
+    boolean mapped = Boolean.parseBoolean(event.text(FLAT + "spanner_mutation"));
+    return event(metadata, type, new Image(cells, position), metadata.text("stream"), mapped);
   }
 
-  private static Image image(
-      List<Cell> cells, SourcePosition position, SourceMetadata metadata, ChangeType type) {
+  private static ChangeEvent event(
+      SourceMetadata metadata, ChangeType type, Image row, String stream, boolean mapped) {
     if (type == ChangeType.DELETE
-        && position.kind().rules().oldRows() == OldRows.MAY_BE_PADDED
+        && row.position().kind().rules().oldRows() == OldRows.MAY_BE_PADDED
         && metadata.fields().get(metadata.prefix() + "primary_keys") instanceof List<?> key
         && !key.isEmpty()) {
-      Cell.removePadding(cells, key::contains);
+      Cell.removePadding(row.cells(), key::contains);
     }
-    return new Image(cells, position);
+    return new ChangeEvent(table(metadata), type, row, List.of(), null, false, stream, mapped);
   }
 
-  /** A logical type that means nothing to us, such as number, is its underlying value. */
+  /** A logical type that needs no conversion, such as number, is read as its underlying value. */
   private static SourceType typeOf(String name) {
     SourceType type = SourceType.named(name);
     return type == null ? SourceType.PLAIN : type;
@@ -121,10 +106,8 @@ final class DatastreamEvents {
     };
   }
 
-  private static SourcePosition position(
-      String readMethod, SourceMetadata metadata, long millis, ChangeType type, String uuid) {
-    return SourceKind.rulesFor(DatastreamRules.class, readMethod)
-        .position(metadata, millis, type, uuid);
+  private static DatastreamRules rules(String readMethod) {
+    return SourceKind.rulesFor(DatastreamRules.class, readMethod);
   }
 
   /** A time that is wrong would stay in the shadow row and make every later event look stale. */

@@ -54,14 +54,14 @@ final class EnvelopeEvents {
     List<String> absent = rules.absentColumns(envelope, envelope.rowSide(), table);
     Image row =
         new Image(
-            cells(rules, envelope.rowSide(), absent, recordKey),
+            cells(event, rules, envelope.rowSide(), absent, recordKey),
             rules.position(source, snapshotRead, type));
     Image before = null;
     if (type == ChangeType.UPDATE && event.child(Envelope.BEFORE) != null) {
       List<String> missing = rules.absentColumns(envelope, Side.BEFORE, table);
       before =
           new Image(
-              cells(rules, Side.BEFORE, missing, recordKey),
+              cells(event, rules, Side.BEFORE, missing, recordKey),
               rules.position(source, false, ChangeType.DELETE));
     }
     return new ChangeEvent(
@@ -93,13 +93,12 @@ final class EnvelopeEvents {
 
   /** The columns that an image has true values for, by their own names. */
   private List<Cell> cells(
-      EnvelopeRules rules, Side side, List<String> absent, @Nullable Object recordKey) {
-    Fields image = Fields.of(envelope.image(side));
-    if (image == null) {
-      throw Fields.malformed(
-          side == Side.BEFORE ? Envelope.BEFORE : Envelope.AFTER,
-          "is missing, or is not an object");
-    }
+      Fields event,
+      EnvelopeRules rules,
+      Side side,
+      List<String> absent,
+      @Nullable Object recordKey) {
+    Fields image = event.requiredChild(side == Side.BEFORE ? Envelope.BEFORE : Envelope.AFTER);
     SourceType schemaless =
         isSpanline() ? SourceType.SCHEMALESS_SPANLINE : SourceType.SCHEMALESS_DEBEZIUM;
     List<Cell> cells = ConnectValues.cells(image, SourceType.PLAIN, column -> schemaless);
@@ -119,7 +118,7 @@ final class EnvelopeEvents {
     return cells;
   }
 
-  /** A key only ever adds a check, so one that cannot be read is no fault. */
+  /** The key only helps to find padding, so one that cannot be read is treated as absent. */
   private @Nullable Fields key(@Nullable Object recordKey) {
     try {
       return values.open(recordKey);

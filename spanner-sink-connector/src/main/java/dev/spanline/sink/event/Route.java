@@ -30,7 +30,7 @@ final class Route {
       @Nullable String missing,
       @Nullable SourceType declared) {
     SourceType typeOf(Cell cell) {
-      return declared != null && cell.type().isOpen() ? declared : cell.type();
+      return declared != null && cell.type().isUnspecified() ? declared : cell.type();
     }
   }
 

@@ -4,8 +4,8 @@ import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.common.spanner.Catalog;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.catalog.LiveCatalog;
-import dev.spanline.sink.mapping.Mapping;
 import dev.spanline.sink.mapping.MappingSettings;
+import dev.spanline.sink.mapping.NameMapping;
 import dev.spanline.sink.mapping.SourceTable;
 import dev.spanline.sink.mapping.TableMapping;
 import java.util.HashMap;
@@ -20,14 +20,14 @@ final class Routes {
   private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
   private static final int MAX_ROUTES = 20_000;
 
-  private final Mapping mapping;
+  private final NameMapping mapping;
   private final LiveCatalog catalog;
-  private final Map<Origin, Optional<Route>> routes = new HashMap<>();
+  private final Map<RouteKey, Optional<Route>> routes = new HashMap<>();
   private @Nullable Catalog routedBy;
 
-  private record Origin(SourceTable table, boolean mapped) {}
+  private record RouteKey(SourceTable table, boolean mapped) {}
 
-  Routes(Mapping mapping, LiveCatalog catalog) {
+  Routes(NameMapping mapping, LiveCatalog catalog) {
     this.mapping = mapping;
     this.catalog = catalog;
   }
@@ -35,12 +35,12 @@ final class Routes {
   /** Empty if a mapping drops the event's table. */
   Optional<Route> of(ChangeEvent event) {
     forgetIfOutdated();
-    Origin origin = new Origin(event.table(), event.mapped());
-    Optional<Route> route = routes.get(origin);
+    RouteKey key = new RouteKey(event.table(), event.mapped());
+    Optional<Route> route = routes.get(key);
     if (route == null) {
-      route = find(origin);
+      route = find(key);
       forgetIfOutdated();
-      routes.put(origin, route);
+      routes.put(key, route);
     }
     return route;
   }
@@ -53,10 +53,10 @@ final class Routes {
     }
   }
 
-  private Optional<Route> find(Origin origin) {
-    SourceTable source = origin.table();
+  private Optional<Route> find(RouteKey key) {
+    SourceTable source = key.table();
     Optional<TableMapping> names =
-        origin.mapped() ? Optional.of(TableMapping.unchanged(source.name())) : mapping.of(source);
+        key.mapped() ? Optional.of(TableMapping.unchanged(source.name())) : mapping.of(source);
     if (names.isEmpty()) {
       LOG.info("Leaving out the events of table {}, which the mapping drops.", source);
     }

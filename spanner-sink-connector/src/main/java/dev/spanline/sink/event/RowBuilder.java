@@ -12,7 +12,7 @@ import dev.spanline.sink.convert.ValueConverter;
 import dev.spanline.sink.event.ChangeEvent.Image;
 import dev.spanline.sink.kind.ChangeType;
 import dev.spanline.sink.kind.SourcePosition;
-import dev.spanline.sink.mapping.Mapping;
+import dev.spanline.sink.mapping.NameMapping;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
 import java.util.List;
@@ -22,7 +22,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the changes that one event makes to the rows of its target. */
 record RowBuilder(
-    SinkRecord record, ChangeEvent event, Route route, Mapping mapping, ValueConverter converter) {
+    SinkRecord record,
+    ChangeEvent event,
+    Route route,
+    NameMapping mapping,
+    ValueConverter converter) {
 
   List<RowChange> build() {
     if (event.type() == ChangeType.DELETE) {

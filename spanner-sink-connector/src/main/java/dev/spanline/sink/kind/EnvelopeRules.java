@@ -9,9 +9,7 @@ import java.util.List;
 
 /** The rules of a database whose events come in Debezium's envelope. */
 public abstract non-sealed class EnvelopeRules extends SourceRules {
-  /**
-   * Stands for Spanline's source, whose {@code source.connector} Debezium also uses for Spanner.
-   */
+  /** Names Spanline's source. Its own {@code source.connector} is also Debezium's for Spanner. */
   public static final String SPANLINE = "";
 
   private final String connector;

@@ -35,30 +35,27 @@ public final class MappingCheck {
   private record Entry(
       String key, String table, @Nullable String column, @Nullable String newName) {
     String text() {
-      return column == null ? table : new ColumnName(table, column).toString();
+      return column == null ? table : new ColumnReference(table, column).toString();
     }
   }
 
-  private final Session session;
-  private final Overrides overrides;
-  private final Set<String> droppedTables;
+  private final NameMapping mapping;
+  private final SessionFile session;
   private final List<Entry> entries = new ArrayList<>();
 
-  MappingCheck(
-      Session session,
-      Overrides overrides,
-      Set<String> droppedTables,
-      List<ColumnName> droppedColumns,
-      Map<String, Map<String, SourceType>> declaredTypes) {
-    this.session = session;
-    this.overrides = overrides;
-    this.droppedTables = droppedTables;
+  MappingCheck(NameMapping mapping) {
+    this.mapping = mapping;
+    this.session = mapping.session();
+    Overrides overrides = mapping.overrides();
     String tablesKey = overrides.inFile() ? OVERRIDES_FILE : TABLE_OVERRIDES;
     String columnsKey = overrides.inFile() ? OVERRIDES_FILE : COLUMN_OVERRIDES;
-    droppedTables.forEach(table -> add(DROP_TABLES, table, null, null));
-    droppedColumns.forEach(name -> add(DROP_COLUMNS, name.table(), name.column(), null));
-    declaredTypes.forEach(
-        (table, types) -> types.keySet().forEach(name -> add(SourceType.KEY, table, name, null)));
+    mapping.droppedTables().forEach(table -> add(DROP_TABLES, table, null, null));
+    mapping.droppedColumns().forEach(name -> add(DROP_COLUMNS, name.table(), name.column(), null));
+    mapping
+        .types()
+        .forEach(
+            (table, types) ->
+                types.keySet().forEach(name -> add(SourceType.KEY, table, name, null)));
     overrides.tables().forEach((table, name) -> add(tablesKey, table, null, name));
     overrides
         .columns()
@@ -69,7 +66,7 @@ public final class MappingCheck {
     return !entries.isEmpty();
   }
 
-  /** A session file lists the whole source, though under the database name of one shard alone. */
+  /** A session file lists every table, but names only one shard's database, so that is ignored. */
   public void againstSession(Report report) {
     if (!session.sourceColumns().isEmpty()) {
       entries.forEach(
@@ -82,7 +79,7 @@ public final class MappingCheck {
     entries.forEach(entry -> match(entry, entry.table(), seen, false, report));
   }
 
-  /** The target knows new names and tables, but not dropped ones: those it lacks by design. */
+  /** Checks new names, and the tables that entries name. Dropped tables are not expected there. */
   public void againstTarget(Catalog target, Report report) {
     List<String> tableNames = target.tables().stream().map(Table::name).toList();
     for (Entry entry : entries) {
@@ -136,7 +133,7 @@ public final class MappingCheck {
       if (column == null || AnyCase.contains(own, column)) {
         return;
       }
-      own.forEach(name -> columns.add(new ColumnName(entry.table(), name).toString()));
+      own.forEach(name -> columns.add(new ColumnReference(entry.table(), name).toString()));
     }
     // A task cannot judge a column of a table that it has not read; another task may have it.
     if (!columns.isEmpty() || column == null || complete) {
@@ -150,7 +147,7 @@ public final class MappingCheck {
   }
 
   private boolean isDropped(Entry entry) {
-    return droppedTables.stream().anyMatch(table -> sameTable(table, entry.table()))
+    return mapping.droppedTables().stream().anyMatch(table -> sameTable(table, entry.table()))
         || (entry.newName() == null && session.of(split(entry.table())).isEmpty());
   }
 
@@ -162,7 +159,7 @@ public final class MappingCheck {
             ? bare(session.of(table).map(TableMapping::name).orElse(table.name()))
             : table.name();
     Set<String> names = new HashSet<>(Set.of(name));
-    overrides.tables().entrySet().stream()
+    mapping.overrides().tables().entrySet().stream()
         .filter(pair -> sameTable(pair.getKey(), name))
         .forEach(pair -> names.add(bare(pair.getValue())));
     return names;

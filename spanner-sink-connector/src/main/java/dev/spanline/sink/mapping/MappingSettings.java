@@ -87,7 +87,7 @@ public final class MappingSettings {
         validation,
         SESSION_FILE,
         path -> {
-          if (Session.read(path).hasShardColumns() && !validation.isGiven(SHARDS_FILE)) {
+          if (SessionFile.read(path).hasShardColumns() && !validation.isGiven(SHARDS_FILE)) {
             validation.reject(
                 SHARDS_FILE,
                 "The session file has shard id columns. Name the file that gives each source"
@@ -110,7 +110,7 @@ public final class MappingSettings {
   }
 
   /** The mapping that is being validated, unless one of its keys has a problem. */
-  public static Optional<Mapping> read(Validation validation) {
+  public static Optional<NameMapping> read(Validation validation) {
     ConfigDef definition = new ConfigDef();
     define(definition);
     if (!validation.areUsable(definition.names().toArray(String[]::new))) {
@@ -123,11 +123,11 @@ public final class MappingSettings {
     return Optional.of(read(new AbstractConfig(definition, given, false)));
   }
 
-  public static Mapping read(AbstractConfig config) {
+  public static NameMapping read(AbstractConfig config) {
     String session = TextRules.optional(config, SESSION_FILE);
     String overrides = TextRules.optional(config, OVERRIDES_FILE);
-    return new Mapping(
-        session.isEmpty() ? Session.NONE : Session.read(session),
+    return new NameMapping(
+        session.isEmpty() ? SessionFile.NONE : SessionFile.read(session),
         overrides.isEmpty()
             ? new Overrides(
                 Overrides.parseTables(TextRules.optional(config, TABLE_OVERRIDES)),
@@ -144,8 +144,8 @@ public final class MappingSettings {
     return TextRules.entries(config, key).stream().filter(item -> !item.isEmpty()).toList();
   }
 
-  private static List<ColumnName> droppedColumns(List<String> names) {
-    return names.stream().map(ColumnName::parseInAnyTable).toList();
+  private static List<ColumnReference> droppedColumns(List<String> names) {
+    return names.stream().map(ColumnReference::parseInAnyTable).toList();
   }
 
   private static Map<String, Map<String, SourceType>> declaredTypes(List<String> declarations) {
@@ -158,7 +158,7 @@ public final class MappingSettings {
             "%s names no type. Write table.column:type, with one of %s."
                 .formatted(text, String.join(", ", SourceType.shortNames())));
       }
-      ColumnName name = ColumnName.parse(text.substring(0, colon).strip());
+      ColumnReference name = ColumnReference.parse(text.substring(0, colon).strip());
       types.computeIfAbsent(name.table(), table -> new HashMap<>()).put(name.column(), type);
     }
     return types;

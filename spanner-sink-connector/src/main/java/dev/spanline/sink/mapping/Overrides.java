@@ -45,8 +45,8 @@ record Overrides(
     pairs(text, "[{Table.old, Table.new}, {Table.old2, Table.new2}]")
         .forEach(
             (from, to) -> {
-              ColumnName source = ColumnName.parse(from);
-              ColumnName target = ColumnName.parse(to);
+              ColumnReference source = ColumnReference.parse(from);
+              ColumnReference target = ColumnReference.parse(to);
               if (!source.table().equalsIgnoreCase(target.table())) {
                 throw new ConfigException(
                     "{%s, %s} names two tables. Use the source table's name on both sides."
@@ -63,7 +63,7 @@ record Overrides(
   TableMapping applyTo(TableMapping mapping, String schema) {
     SourceTable table = new SourceTable(schema, mapping.name());
     String name = table.findIn(tables);
-    Map<String, String> overridden = ColumnName.byColumn(columns, table);
+    Map<String, String> overridden = ColumnReference.byColumn(columns, table);
     Map<String, String> renamed = new HashMap<>(mapping.renamed());
     renamed.replaceAll(
         (source, target) -> requireNonNullElse(AnyCase.find(overridden, target), target));

@@ -12,9 +12,9 @@ final class Shards {
   private static final String BY_STREAM = "shardConfigs";
   private static final String ANY_STREAM = "";
 
-  private final Map<Origin, String> ids = new HashMap<>();
+  private final Map<SourceDatabase, String> ids = new HashMap<>();
 
-  private record Origin(String stream, String database) {}
+  private record SourceDatabase(String stream, String database) {}
 
   Shards(List<String> paths) {
     paths.stream().map(MappingFile::readHocon).forEach(this::add);
@@ -22,8 +22,9 @@ final class Shards {
 
   /** {@code stream} is a stream's id, or its whole resource name. */
   @Nullable String idOf(String stream, String database) {
-    String id = ids.get(new Origin(stream.substring(stream.lastIndexOf('/') + 1), database));
-    return id != null ? id : ids.get(new Origin(ANY_STREAM, database));
+    String id =
+        ids.get(new SourceDatabase(stream.substring(stream.lastIndexOf('/') + 1), database));
+    return id != null ? id : ids.get(new SourceDatabase(ANY_STREAM, database));
   }
 
   private void add(MappingFile file) {
@@ -32,20 +33,21 @@ final class Shards {
       throw file.invalid("there is neither " + BY_DATABASE + " nor a list of " + BY_STREAM);
     }
     file.texts(root.path(BY_DATABASE), BY_DATABASE)
-        .forEach((database, id) -> put(file, new Origin(ANY_STREAM, database), id));
+        .forEach((database, id) -> put(file, new SourceDatabase(ANY_STREAM, database), id));
     for (JsonNode shard : root.path(BY_STREAM)) {
       String owner = "an entry of " + BY_STREAM;
       put(
           file,
-          new Origin(shard.path("streamId").asText(ANY_STREAM), file.text(shard, "dbName", owner)),
+          new SourceDatabase(
+              shard.path("streamId").asText(ANY_STREAM), file.text(shard, "dbName", owner)),
           file.text(shard, "logicalShardId", owner));
     }
   }
 
-  private void put(MappingFile file, Origin origin, String id) {
-    String earlier = ids.put(origin, id);
+  private void put(MappingFile file, SourceDatabase source, String id) {
+    String earlier = ids.put(source, id);
     if (earlier != null && !earlier.equals(id)) {
-      throw file.invalid("database " + origin.database() + " gets a second shard id");
+      throw file.invalid("database " + source.database() + " gets a second shard id");
     }
   }
 }

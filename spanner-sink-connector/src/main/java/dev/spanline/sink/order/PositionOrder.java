@@ -32,9 +32,9 @@ public final class PositionOrder {
   }
 
   /**
-   * Whether a row's event came after an ancestor's delete. A snapshot row is the lowest event of
-   * its own key, yet a table can be read long after the log began, and then its rows are not the
-   * children that an earlier delete removed. The source's clock has to decide that.
+   * Whether a row's event came after an ancestor's delete. Among its own key's events a snapshot
+   * row ranks lowest. But a snapshot that ran after the delete read only rows that existed then, so
+   * here the source's clock decides.
    */
   public static boolean outlives(SourcePosition row, SourcePosition delete) {
     SourceRules rules = row.kind().rules();

@@ -7,7 +7,7 @@ import com.google.cloud.spanner.Value;
 import dev.spanline.common.spanner.Column;
 import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.order.RowChange.Operation;
-import dev.spanline.sink.order.RowWrite.Kind;
+import dev.spanline.sink.order.RowWrite.MutationType;
 import dev.spanline.sink.order.ShadowRow.Patches;
 import java.util.HashMap;
 import java.util.Map;
@@ -71,16 +71,17 @@ public final class RowFold {
   /**
    * Null if the data row stays as it is.
    *
-   * @param replaceable whether the row can be deleted and made again without harm to other rows
+   * @param replaceable whether the row can be deleted and recreated without harm to other rows
    */
   public @Nullable RowWrite write(boolean replaceable) {
     if (values == null) {
       return deleted ? RowWrite.delete(key) : null;
     }
     if (!whole) {
-      return new RowWrite(key, Kind.UPDATE, values);
+      return new RowWrite(key, MutationType.UPDATE, values);
     }
-    return new RowWrite(key, deleted && replaceable ? Kind.REPLACE : Kind.INSERT_OR_UPDATE, values);
+    return new RowWrite(
+        key, deleted && replaceable ? MutationType.REPLACE : MutationType.INSERT_OR_UPDATE, values);
   }
 
   /** Null if the shadow row stays as it is. */
@@ -98,7 +99,7 @@ public final class RowFold {
     base = position;
     patched.values().removeIf(patch -> !isNewer(patch, position));
     if (change.operation() == Operation.UPSERT) {
-      // Newer than all that is stored, so the write has every column that it carries.
+      // Only an event newer than the shadow row keeps all its columns, and so may create the row.
       whole |= stored == null || isNewer(position, stored.latest());
     } else if (newest) {
       deleted = true;
@@ -128,7 +129,7 @@ public final class RowFold {
         }
       }
     }
-    // Even with no column to set, the newest event must find its row.
+    // The newest event is written even if it sets no column, so that a missing row is noticed.
     if (wrote || newest || !partial) {
       values = merged;
     }

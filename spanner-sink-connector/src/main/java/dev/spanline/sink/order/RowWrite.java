@@ -5,9 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One mutation of a data row; {@code values} are as in {@link RowChange}. */
 @SuppressWarnings("ArrayRecordComponent")
-public record RowWrite(RowKey key, Kind kind, @Nullable Value[] values) {
+public record RowWrite(RowKey key, MutationType kind, @Nullable Value[] values) {
   /** The kinds of mutation that Spanner has. */
-  public enum Kind {
+  public enum MutationType {
     INSERT_OR_UPDATE,
     REPLACE,
     UPDATE,
@@ -15,6 +15,6 @@ public record RowWrite(RowKey key, Kind kind, @Nullable Value[] values) {
   }
 
   public static RowWrite delete(RowKey key) {
-    return new RowWrite(key, Kind.DELETE, new Value[0]);
+    return new RowWrite(key, MutationType.DELETE, new Value[0]);
   }
 }

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * then those columns.
  */
 final class ReferrerQueries {
-  /** Each costs up to two of the 1,000 function calls that Spanner allows a query. */
+  /** Each parameter costs up to two of the 1,000 function calls that Spanner allows a query. */
   private static final int MAX_PARAMETERS = 200;
 
   private ReferrerQueries() {}

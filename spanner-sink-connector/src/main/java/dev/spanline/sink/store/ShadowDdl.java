@@ -7,7 +7,7 @@ import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.SpannerType;
 import dev.spanline.common.spanner.SqlDialect;
 import dev.spanline.common.spanner.Table;
-import dev.spanline.sink.store.ShadowLayout.Field;
+import dev.spanline.sink.store.ShadowLayout.ShadowColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -59,7 +59,7 @@ final class ShadowDdl {
     checkKey(shadow, target);
     String alter = "ALTER TABLE " + sql.table(shadow.name());
     List<String> statements = new ArrayList<>();
-    for (Field field : layout.missingFrom(shadow)) {
+    for (ShadowColumn field : layout.missingFrom(shadow)) {
       statements.add(alter + " ADD COLUMN IF NOT EXISTS " + definition(field));
     }
     for (int place = 0; place < target.key().size(); place++) {
@@ -109,7 +109,7 @@ final class ShadowDdl {
     return sql.quote(column.name()) + ' ' + type + (column.nullable() ? "" : " NOT NULL");
   }
 
-  private String definition(Field field) {
+  private String definition(ShadowColumn field) {
     return sql.quote(field.name()) + ' ' + (field.text() ? sql.textType() : sql.integerType());
   }
 }

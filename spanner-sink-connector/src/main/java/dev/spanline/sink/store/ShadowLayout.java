@@ -13,11 +13,11 @@ import java.util.stream.Stream;
  * @param template the Dataflow template's; none for a source that it does not read
  * @param added Spanline's: the whole position, the newest cascade, and the partial updates
  */
-record ShadowLayout(SourceKind kind, List<Field> template, List<Field> added) {
-  record Field(String name, boolean text) {}
+record ShadowLayout(SourceKind kind, List<ShadowColumn> template, List<ShadowColumn> added) {
+  record ShadowColumn(String name, boolean text) {}
 
   static ShadowLayout of(SourceKind kind, Table target) {
-    List<Field> template = new ArrayList<>();
+    List<ShadowColumn> template = new ArrayList<>();
     if (kind.rules() instanceof DatastreamRules rules) {
 
       template.add(field(target, "timestamp", false));
@@ -41,21 +41,21 @@ record ShadowLayout(SourceKind kind, List<Field> template, List<Field> added) {
     return missing(template.isEmpty() ? added.subList(0, 1) : template, shadow).isEmpty();
   }
 
-  List<Field> missingFrom(Table shadow) {
+  List<ShadowColumn> missingFrom(Table shadow) {
     return missing(added, shadow);
   }
 
-  List<Field> all() {
+  List<ShadowColumn> all() {
     return Stream.concat(template.stream(), added.stream()).toList();
   }
 
-  private static List<Field> missing(List<Field> fields, Table shadow) {
+  private static List<ShadowColumn> missing(List<ShadowColumn> fields, Table shadow) {
     return fields.stream().filter(field -> shadow.column(field.name()) == null).toList();
   }
 
   /** If a key column has the name, it gets a prefix, as in the template. */
-  private static Field field(Table target, String name, boolean text) {
+  private static ShadowColumn field(Table target, String name, boolean text) {
     boolean taken = target.key().stream().anyMatch(column -> column.name().equalsIgnoreCase(name));
-    return taken ? field(target, "shadow_" + name, text) : new Field(name, text);
+    return taken ? field(target, "shadow_" + name, text) : new ShadowColumn(name, text);
   }
 }

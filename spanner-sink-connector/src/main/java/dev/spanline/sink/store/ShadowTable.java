@@ -11,7 +11,7 @@ import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.ShadowRow;
 import dev.spanline.sink.order.ShadowRow.Patches;
-import dev.spanline.sink.store.ShadowLayout.Field;
+import dev.spanline.sink.store.ShadowLayout.ShadowColumn;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -31,7 +31,8 @@ final class ShadowTable {
     this.name = name;
     this.kind = layout.kind();
     this.extended = extended;
-    Stream<String> fields = (extended ? layout.all() : layout.template()).stream().map(Field::name);
+    Stream<String> fields =
+        (extended ? layout.all() : layout.template()).stream().map(ShadowColumn::name);
     this.columns = Stream.concat(target.key().stream().map(Column::name), fields).toList();
     this.firstTemplateColumn = target.key().size();
     this.firstAddedColumn = firstTemplateColumn + layout.template().size();

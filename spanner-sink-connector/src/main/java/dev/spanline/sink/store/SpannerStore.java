@@ -67,7 +67,7 @@ final class SpannerStore implements Store {
   @Override
   public Transaction begin() {
     TransactionManager manager = database.client().transactionManager(options.forTransaction());
-    // Naming the aborted attempt keeps its age, and Spanner settles conflicts for the older.
+    // Spanner lets the older transaction win a lock. A retry that names the aborted one is as old.
     TransactionContext context = lastAbort == null ? manager.begin() : manager.begin(lastAbort);
     lastAbort = null;
     return new Open(manager, context);

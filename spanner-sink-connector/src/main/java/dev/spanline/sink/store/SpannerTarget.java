@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One task's connection to the target and to the shadow tables. */
 public final class SpannerTarget implements Target, SchemaSource, AutoCloseable {
-  /** The task writes nothing during DDL, and the client would look only every 20 seconds. */
+  /** Writes wait for DDL, and by default the client polls for its end only every 20 seconds. */
   private static final RetrySettings DDL_POLLING =
       RetrySettings.newBuilder()
           .setInitialRetryDelayDuration(Duration.ofMillis(500))

@@ -80,10 +80,10 @@ final class History {
   }
 
   private void perform(RowChange change) {
-    RowWrite.Kind kind =
+    RowWrite.MutationType kind =
         change.operation() == Operation.DELETE
-            ? RowWrite.Kind.DELETE
-            : RowWrite.Kind.INSERT_OR_UPDATE;
+            ? RowWrite.MutationType.DELETE
+            : RowWrite.MutationType.INSERT_OR_UPDATE;
     source.commit(List.of(new RowWrite(RowKey.of(change), kind, change.values())), Map.of());
     events.add(change);
   }

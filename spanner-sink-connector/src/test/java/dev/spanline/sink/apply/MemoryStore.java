@@ -120,13 +120,14 @@ final class MemoryStore implements Store, Store.Transaction {
   public void close() {}
 
   private static void apply(RowWrite write, Map<RowKey, Value[]> rows) {
-    if (write.kind() == RowWrite.Kind.UPDATE && !rows.containsKey(write.key())) {
+    if (write.kind() == RowWrite.MutationType.UPDATE && !rows.containsKey(write.key())) {
       throw failure(ErrorCode.NOT_FOUND, "Row [1] in table t is missing. Row cannot be updated.");
     }
-    if (write.kind() == RowWrite.Kind.DELETE || write.kind() == RowWrite.Kind.REPLACE) {
+    if (write.kind() == RowWrite.MutationType.DELETE
+        || write.kind() == RowWrite.MutationType.REPLACE) {
       remove(write.key(), rows);
     }
-    if (write.kind() != RowWrite.Kind.DELETE) {
+    if (write.kind() != RowWrite.MutationType.DELETE) {
       Value[] old = rows.getOrDefault(write.key(), write.values());
       Value[] row = new Value[old.length];
       Arrays.setAll(row, i -> write.values()[i] == null ? old[i] : write.values()[i]);

@@ -6,7 +6,7 @@ import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.catalog.Schemas;
 import dev.spanline.sink.kind.SourceKind;
-import dev.spanline.sink.store.ShadowLayout.Field;
+import dev.spanline.sink.store.ShadowLayout.ShadowColumn;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,7 +25,7 @@ class ShadowLayoutTest {
     Table target = Schemas.table("t", List.of(Column.of(key, 0, "INT64")), key);
 
     assertThat(ShadowLayout.of(kind, target).all())
-        .map(Field::name)
+        .map(ShadowColumn::name)
         .containsExactly((columns + " spanline_cleared spanline_patches").split(" "));
   }
 }

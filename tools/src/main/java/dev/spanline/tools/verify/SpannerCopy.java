@@ -2,8 +2,8 @@ package dev.spanline.tools.verify;
 
 import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.common.spanner.SpannerSettings;
-import dev.spanline.sink.mapping.Mapping;
 import dev.spanline.sink.mapping.MappingSettings;
+import dev.spanline.sink.mapping.NameMapping;
 import dev.spanline.sink.mapping.TableMapping;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The target database of a Spanner sink, under the sink's own name mapping. */
 final class SpannerCopy implements Copy {
-  private final Mapping mapping;
+  private final NameMapping mapping;
   private final SpannerDatabase target;
 
   SpannerCopy(Map<String, String> settings) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param position orders the changes of one key; a valid {@code _CHANGE_SEQUENCE_NUMBER}
  * @param keyHolder a struct or map that has the key columns
  */
-record Change(
+record ParsedRecord(
     SinkRecord record,
     String op,
     @Nullable Object image,
@@ -22,8 +22,8 @@ record Change(
     String position,
     @Nullable Object keyHolder) {
 
-  static Change plain(SinkRecord record) {
-    return new Change(record, Envelope.OP_CREATE, record.value(), List.of(), null, "", null);
+  static ParsedRecord plain(SinkRecord record) {
+    return new ParsedRecord(record, Envelope.OP_CREATE, record.value(), List.of(), null, "", null);
   }
 
   boolean isDelete() {

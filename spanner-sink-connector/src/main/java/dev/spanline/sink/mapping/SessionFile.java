@@ -8,20 +8,16 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A session file of the Spanner migration tool, which pairs tables and columns by their ids. */
-final class Session {
-  static final Session NONE = new Session(Map.of(), Map.of());
+/**
+ * A session file of the Spanner migration tool, which pairs tables and columns by their ids.
+ *
+ * @param sourceColumns the source's tables and their columns; empty without a file
+ */
+record SessionFile(
+    Map<String, Optional<TableMapping>> tables, Map<SourceTable, Set<String>> sourceColumns) {
+  static final SessionFile NONE = new SessionFile(Map.of(), Map.of());
 
-  private final Map<String, Optional<TableMapping>> tables;
-  private final Map<SourceTable, Set<String>> sourceColumns;
-
-  private Session(
-      Map<String, Optional<TableMapping>> tables, Map<SourceTable, Set<String>> sourceColumns) {
-    this.tables = tables;
-    this.sourceColumns = sourceColumns;
-  }
-
-  static Session read(String path) {
+  static SessionFile read(String path) {
     MappingFile file = MappingFile.read(path);
     JsonNode sources = file.root().path("SrcSchema");
     if (!sources.isObject() || !file.root().path("SpSchema").isObject()) {
@@ -43,18 +39,13 @@ final class Session {
       columns.put(new SourceTable(schema, name), names);
     }
     tables.keySet().removeAll(ambiguous);
-    return new Session(tables, columns);
+    return new SessionFile(tables, columns);
   }
 
   /** Empty if the table is dropped. One that was made after the file keeps its names. */
   Optional<TableMapping> of(SourceTable table) {
     Optional<TableMapping> known = table.findIn(tables);
     return known != null ? known : Optional.of(TableMapping.unchanged(table.name()));
-  }
-
-  /** The source's tables and their columns; empty without a file. */
-  Map<SourceTable, Set<String>> sourceColumns() {
-    return sourceColumns;
   }
 
   boolean hasShardColumns() {

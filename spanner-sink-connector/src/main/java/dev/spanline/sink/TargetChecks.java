@@ -14,15 +14,15 @@ import dev.spanline.common.config.Validation;
 import dev.spanline.common.spanner.DatabaseCheck;
 import dev.spanline.common.spanner.InformationSchema;
 import dev.spanline.common.spanner.SpannerSettings;
-import dev.spanline.sink.mapping.Mapping;
 import dev.spanline.sink.mapping.MappingCheck;
 import dev.spanline.sink.mapping.MappingSettings;
+import dev.spanline.sink.mapping.NameMapping;
 import java.util.Collection;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The part of validation that contacts Spanner, or that {@code start} must not repeat. */
-final class LiveChecks {
+final class TargetChecks {
   private final Validation validation;
   private final Optional<MappingCheck> mapping;
   private final boolean separateShadows;
@@ -31,16 +31,16 @@ final class LiveChecks {
   private volatile @Nullable Dialect targetDialect;
   private volatile boolean answered;
 
-  private LiveChecks(Validation validation) {
+  private TargetChecks(Validation validation) {
     this.validation = validation;
     this.mapping =
-        MappingSettings.read(validation).map(Mapping::check).filter(MappingCheck::hasEntries);
+        MappingSettings.read(validation).map(NameMapping::check).filter(MappingCheck::hasEntries);
     this.separateShadows =
         validation.isGiven(SHADOW_INSTANCE_ID) && validation.isGiven(SHADOW_DATABASE_ID);
   }
 
   static void run(Validation validation) {
-    LiveChecks checks = new LiveChecks(validation);
+    TargetChecks checks = new TargetChecks(validation);
     checks.mapping.ifPresent(mapping -> mapping.againstSession(checks::report));
     SpannerSettings.of(validation)
         .ifPresent(

@@ -12,29 +12,13 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the user said about names: the session file, then overrides, then drops. */
-public final class Mapping {
-  private final Session session;
-  private final Overrides overrides;
-  private final Shards shards;
-  private final Set<String> droppedTables;
-  private final List<ColumnName> droppedColumns;
-  private final Map<String, Map<String, SourceType>> declaredTypes;
-
-  Mapping(
-      Session session,
-      Overrides overrides,
-      Shards shards,
-      Set<String> droppedTables,
-      List<ColumnName> droppedColumns,
-      Map<String, Map<String, SourceType>> declaredTypes) {
-    this.session = session;
-    this.overrides = overrides;
-    this.shards = shards;
-    this.droppedTables = droppedTables;
-    this.droppedColumns = droppedColumns;
-    this.declaredTypes = declaredTypes;
-  }
-
+public record NameMapping(
+    SessionFile session,
+    Overrides overrides,
+    Shards shards,
+    Set<String> droppedTables,
+    List<ColumnReference> droppedColumns,
+    Map<String, Map<String, SourceType>> types) {
   /** Empty if the table's events are left out on purpose. */
   public Optional<TableMapping> of(SourceTable table) {
     if (droppedTables.stream().anyMatch(table::isNamed)) {
@@ -47,13 +31,13 @@ public final class Mapping {
 
   /** The type that the user declared for a source column, if any. */
   public Function<String, @Nullable SourceType> declaredTypes(SourceTable table) {
-    Map<String, SourceType> types = ColumnName.byColumn(declaredTypes, table);
-    return column -> AnyCase.find(types, column);
+    Map<String, SourceType> declared = ColumnReference.byColumn(types, table);
+    return column -> AnyCase.find(declared, column);
   }
 
   /** Finds the entries of the settings that match nothing. */
   public MappingCheck check() {
-    return new MappingCheck(session, overrides, droppedTables, droppedColumns, declaredTypes);
+    return new MappingCheck(this);
   }
 
   public String shardId(String stream, SourceTable table) {
@@ -69,7 +53,7 @@ public final class Mapping {
   private TableMapping withDrops(TableMapping mapping, SourceTable table) {
     Set<String> dropped = new HashSet<>(mapping.dropped());
     Map<String, String> renamed = new HashMap<>(mapping.renamed());
-    for (ColumnName name : droppedColumns) {
+    for (ColumnReference name : droppedColumns) {
       if (name.isIn(table)) {
         dropped.add(name.column());
         renamed.keySet().removeIf(name.column()::equalsIgnoreCase);

@@ -6,18 +6,18 @@ import java.util.Map;
 import org.apache.kafka.common.config.ConfigException;
 
 /** A column as a setting names it; {@code table} may have a schema, or be empty for all. */
-record ColumnName(String table, String column) {
-  static ColumnName parse(String text) {
+record ColumnReference(String table, String column) {
+  static ColumnReference parse(String text) {
     int dot = text.lastIndexOf('.');
     if (dot <= 0 || dot == text.length() - 1) {
       throw new ConfigException(text + " does not name a column. Write table.column.");
     }
-    return new ColumnName(text.substring(0, dot).strip(), text.substring(dot + 1).strip());
+    return new ColumnReference(text.substring(0, dot).strip(), text.substring(dot + 1).strip());
   }
 
   /** Also takes a plain column name, which means that column in every table. */
-  static ColumnName parseInAnyTable(String text) {
-    return text.contains(".") ? parse(text) : new ColumnName("", text);
+  static ColumnReference parseInAnyTable(String text) {
+    return text.contains(".") ? parse(text) : new ColumnReference("", text);
   }
 
   /** One table's entries, however each spells it. An exact spelling wins, and {@code s.t} most. */
