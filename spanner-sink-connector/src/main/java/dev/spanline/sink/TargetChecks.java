@@ -12,7 +12,7 @@ import com.google.cloud.spanner.Dialect;
 import dev.spanline.common.config.FilterCheck;
 import dev.spanline.common.config.Validation;
 import dev.spanline.common.spanner.DatabaseCheck;
-import dev.spanline.common.spanner.InformationSchema;
+import dev.spanline.common.spanner.SchemaReader;
 import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.sink.mapping.MappingCheck;
 import dev.spanline.sink.mapping.MappingSettings;
@@ -63,7 +63,7 @@ final class TargetChecks {
       mapping.ifPresent(
           entries ->
               entries.againstTarget(
-                  InformationSchema.read(client, check.settings().priority()).toCatalog(),
+                  new SchemaReader(client, check.settings().priority()).readAll().toCatalog(),
                   this::report));
     }
     answered = true;

@@ -12,7 +12,7 @@ import dev.spanline.source.config.NameFilter;
 import dev.spanline.source.config.NameList;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.spanner.StreamCatalog;
-import dev.spanline.source.spanner.StreamCatalog.ColumnName;
+import dev.spanline.source.spanner.StreamCatalog.TableColumn;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +38,8 @@ final class FilterChecks {
     if (config.list(COLUMN_INCLUDE).isEmpty() && config.list(COLUMN_EXCLUDE).isEmpty()) {
       return;
     }
-    List<ColumnName> columns = catalog.columnNames(watched);
-    checkEntries(COLUMN_INCLUDE, columns.stream().map(ColumnName::qualified).toList());
+    List<TableColumn> columns = catalog.columnNames(watched);
+    checkEntries(COLUMN_INCLUDE, columns.stream().map(TableColumn::qualified).toList());
     config.list(COLUMN_EXCLUDE).forEach(entry -> checkExclusion(entry, columns));
   }
 
@@ -51,21 +51,21 @@ final class FilterChecks {
     }
   }
 
-  private void checkExclusion(String entry, List<ColumnName> columns) {
+  private void checkExclusion(String entry, List<TableColumn> columns) {
     ColumnFilter filter = new ColumnFilter(List.of(), List.of(entry));
-    List<ColumnName> matched =
+    List<TableColumn> matched =
         columns.stream().filter(name -> !filter.accepts(name.table(), name.column())).toList();
     if (matched.isEmpty()) {
-      Function<ColumnName, String> spelling =
-          NameList.isPlainColumn(entry) ? ColumnName::column : ColumnName::qualified;
+      Function<TableColumn, String> spelling =
+          NameList.isPlainColumn(entry) ? TableColumn::column : TableColumn::qualified;
       reportUnmatched(COLUMN_EXCLUDE, entry, columns.stream().map(spelling).toList());
       return;
     }
     NameFilter tables = config.tables();
-    List<ColumnName> published =
+    List<TableColumn> published =
         matched.stream().filter(name -> tables.accepts(name.table())).toList();
     List<String> keys =
-        published.stream().filter(ColumnName::key).map(ColumnName::qualified).toList();
+        published.stream().filter(TableColumn::key).map(TableColumn::qualified).toList();
     if (keys.isEmpty()) {
       return;
     }

@@ -20,8 +20,9 @@ import dev.spanline.source.shape.TopicGuard;
 import dev.spanline.source.snapshot.RangeScan;
 import dev.spanline.source.snapshot.SnapshotReaders;
 import dev.spanline.source.spanner.DatabaseReader;
+import dev.spanline.source.spanner.StaleReads;
 import dev.spanline.source.spanner.StreamCatalog;
-import dev.spanline.source.spanner.Versions;
+import dev.spanline.source.spanner.StreamClient;
 import dev.spanline.source.stream.SpannerStreamEndpoint;
 import dev.spanline.source.stream.StreamReaders;
 import dev.spanline.source.task.BackgroundPool;
@@ -44,6 +45,7 @@ final class RunningTask implements AutoCloseable {
   private final int tasks;
   private final SourceMetrics metrics;
   private final DatabaseReader database;
+  private final StreamClient streamClient;
   private final StallWatch stalls;
   private final Semaphore wakeups = new Semaphore(0);
   private final BackgroundPool background = new BackgroundPool("source", 1, this::wake);
@@ -58,12 +60,16 @@ final class RunningTask implements AutoCloseable {
     this.metrics =
         new SourceMetrics(TaskConfigs.connectorName(settings), task, config.heartbeatInterval());
     try {
-      this.database = new DatabaseReader(config.spanner(), metrics.retries::increment);
+      this.database =
+          new DatabaseReader(
+              config.spanner(), StreamClient.REQUEST_TAG, metrics.retries::increment);
+      this.streamClient = new StreamClient(config.spanner(), metrics.retries::increment);
     } catch (RuntimeException e) {
       metrics.close();
       throw e;
     }
-    this.stalls = new StallWatch(config, database.address(), metrics, System::nanoTime);
+    this.stalls =
+        new StallWatch(config, config.spanner().databaseAndAddress(), metrics, System::nanoTime);
     if (task == 0) {
       ProgressReporter.warnOfTransforms(config);
     }
@@ -97,6 +103,7 @@ final class RunningTask implements AutoCloseable {
       publisher.close();
     }
     database.close();
+    streamClient.close();
     metrics.close();
   }
 
@@ -117,7 +124,8 @@ final class RunningTask implements AutoCloseable {
     } catch (StatusRuntimeException e) {
       throw new ConnectException(
           "The information schema of %s cannot be read (%s). Check that the database exists and that the connector may read it."
-              .formatted(database.address(), SpannerErrors.describe(e.getStatus())));
+              .formatted(
+                  config.spanner().databaseAndAddress(), SpannerErrors.describe(e.getStatus())));
     }
   }
 
@@ -144,17 +152,16 @@ final class RunningTask implements AutoCloseable {
   private Publisher assemble(
       StreamCatalog catalog, TopicGuard topics, OffsetStorageReader offsets) {
     Assignment assignment = assignment(catalog);
-    Versions versions = new Versions(catalog);
+    StaleReads staleReads = new StaleReads(catalog);
     Shapes shapes = new Shapes(config);
     ChangeRecords records = new ChangeRecords(config, catalog.stream(), task);
-    SchemaLookup schema = new SchemaLookup(catalog, versions, topics);
-    RowFetcher fetcher = new RowFetcher(database, catalog, versions, metrics);
+    SchemaLookup schema = new SchemaLookup(catalog, staleReads, topics);
+    RowFetcher fetcher = new RowFetcher(database, catalog, staleReads, metrics);
     Runnable wake = this::wake;
     StreamReaders stream =
         new StreamReaders(
             config,
-            new SpannerStreamEndpoint(
-                database, catalog.dialect(), catalog.stream(), config.heartbeatInterval()),
+            new SpannerStreamEndpoint(streamClient, catalog.streamSql(config.heartbeatInterval())),
             new ShapeFinder(
                 config.tables(), schema, shapes, metrics.schemaChanges::increment, wake),
             config.completesRows()
@@ -166,7 +173,7 @@ final class RunningTask implements AutoCloseable {
     SnapshotReaders snapshot =
         new SnapshotReaders(
             config.snapshotParallelism(),
-            range -> new RangeScan(range, config, database, catalog, versions, shapes, wake),
+            range -> new RangeScan(range, config, database, catalog, staleReads, shapes, wake),
             records,
             metrics,
             wake);

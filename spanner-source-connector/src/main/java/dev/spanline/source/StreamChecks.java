@@ -11,8 +11,8 @@ import dev.spanline.source.config.AvroNameCheck;
 import dev.spanline.source.config.NameList;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.spanner.DatabaseReader;
-import dev.spanline.source.spanner.Sql;
 import dev.spanline.source.spanner.StreamCatalog;
+import dev.spanline.source.spanner.StreamClient;
 import dev.spanline.source.time.Nanos;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -25,18 +25,17 @@ import java.util.TreeSet;
 final class StreamChecks {
   private final SourceConfig config;
   private final Validation validation;
-  private final DatabaseReader database;
   private final StreamCatalog catalog;
 
   private StreamChecks(SourceConfig config, Validation validation, DatabaseReader database) {
     this.config = config;
     this.validation = validation;
-    this.database = database;
     this.catalog = new StreamCatalog(database, config.changeStream());
   }
 
   static void run(SourceConfig config, Validation validation) {
-    try (DatabaseReader database = new DatabaseReader(config.spanner(), () -> {})) {
+    try (DatabaseReader database =
+        new DatabaseReader(config.spanner(), StreamClient.REQUEST_TAG, () -> {})) {
       new StreamChecks(config, validation, database).all();
     }
   }
@@ -87,7 +86,7 @@ final class StreamChecks {
     long now = catalog.now();
     catalog.columnNames(tables).stream()
         .filter(name -> !AvroNameCheck.accepts(name.column()))
-        .map(StreamCatalog.ColumnName::table)
+        .map(StreamCatalog.TableColumn::table)
         .distinct()
         .flatMap(
             table ->
@@ -107,12 +106,8 @@ final class StreamChecks {
       validation.reject(
           START, START + " is in the future; Spanner's time is " + Nanos.text(now) + ".");
     }
-    Sql partitions =
-        catalog
-            .dialect()
-            .streamQuery(catalog.stream(), "", Math.min(start, now), config.heartbeatInterval());
-    try {
-      database.tryOut(() -> database.query(partitions, DatabaseReader.STRONG));
+    try (StreamClient client = new StreamClient(config.spanner(), () -> {})) {
+      client.tryOut(catalog.streamSql(config.heartbeatInterval()).query("", Math.min(start, now)));
     } catch (StatusRuntimeException e) {
       rejectStreamQuery(e.getStatus());
     }

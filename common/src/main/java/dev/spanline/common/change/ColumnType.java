@@ -1,5 +1,7 @@
 package dev.spanline.common.change;
 
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.SpannerType;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.connect.data.Date;
@@ -29,11 +31,20 @@ public record ColumnType(String code, boolean array) {
         : new ColumnType(text, false);
   }
 
+  public static ColumnType of(Column column) {
+    return new ColumnType(column.typeCode(), column.array());
+  }
+
   /** The type that a column's schema declares, if it comes from a change record. */
   public static Optional<ColumnType> declaredBy(Schema column) {
     Map<String, String> parameters = column.parameters();
     return Optional.ofNullable(parameters == null ? null : parameters.get(PARAMETER))
         .map(ColumnType::parse);
+  }
+
+  /** The type that {@link #code} stands for. */
+  public SpannerType element() {
+    return SpannerType.ofCode(code);
   }
 
   /** Optional and with no default, at both levels: converters replace NULL by a default. */
@@ -47,19 +58,18 @@ public record ColumnType(String code, boolean array) {
   }
 
   private SchemaBuilder scalar() {
-    return switch (code) {
-      case "BOOL" -> SchemaBuilder.bool();
-      case "INT64", "ENUM", "PG_OID" -> SchemaBuilder.int64();
-      case "FLOAT32" -> SchemaBuilder.float32();
-      case "FLOAT64" -> SchemaBuilder.float64();
-      case "NUMERIC" -> Decimal.builder(NUMERIC_SCALE).parameter("connect.decimal.precision", "38");
-      case "BYTES", "PROTO" -> SchemaBuilder.bytes();
-      case "DATE" -> Date.builder();
-      case "TIMESTAMP" -> timestamp();
-      case "JSON", "PG_JSONB" -> SchemaBuilder.string().name("io.debezium.data.Json").version(1);
-      case "UUID" -> SchemaBuilder.string().name("io.debezium.data.Uuid").version(1);
-      // STRING, PG_NUMERIC, and any type that Spanner adds later.
-      default -> SchemaBuilder.string();
+    return switch (element()) {
+      case BOOL -> SchemaBuilder.bool();
+      case INT64, ENUM, PG_OID -> SchemaBuilder.int64();
+      case FLOAT32 -> SchemaBuilder.float32();
+      case FLOAT64 -> SchemaBuilder.float64();
+      case NUMERIC -> Decimal.builder(NUMERIC_SCALE).parameter("connect.decimal.precision", "38");
+      case BYTES, PROTO -> SchemaBuilder.bytes();
+      case DATE -> Date.builder();
+      case TIMESTAMP -> timestamp();
+      case JSON, PG_JSONB -> SchemaBuilder.string().name("io.debezium.data.Json").version(1);
+      case UUID -> SchemaBuilder.string().name("io.debezium.data.Uuid").version(1);
+      case STRING, PG_NUMERIC, OTHER -> SchemaBuilder.string();
     };
   }
 

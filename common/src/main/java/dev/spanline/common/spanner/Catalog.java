@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Catalog {
   private final Dialect dialect;
   private final List<Table> tables;
-  private final Names<Table> byName;
+  private final NameLookup<Table> byName;
   private final Map<Table, List<Link>> toParents;
   private final Map<Table, List<Link>> toChildren;
   private final Map<Table, Integer> depths = new HashMap<>();
@@ -24,7 +24,7 @@ public final class Catalog {
   public Catalog(Dialect dialect, List<Table> tables, List<Link> links) {
     this.dialect = dialect;
     this.tables = List.copyOf(tables);
-    this.byName = new Names<>(tables, Table::name);
+    this.byName = new NameLookup<>(tables, Table::name);
     this.toParents = links.stream().collect(groupingBy(Link::child));
     this.toChildren = links.stream().collect(groupingBy(Link::parent));
     tables.forEach(this::measureDepth);

@@ -58,7 +58,7 @@ final class CatalogBuilder {
     List<Column> columns = new ArrayList<>();
     for (ColumnRow row : columnRows.stream().sorted(comparingLong(ColumnRow::ordinal)).toList()) {
       Column plain = Column.of(row.name(), columns.size(), row.type());
-      columns.add(plain.with(row.nullable(), row.generated()));
+      columns.add(plain.with(row.nullable(), row.generated(), row.backfilling()));
     }
     List<IndexColumnRow> key =
         indexRows.stream()
@@ -74,7 +74,10 @@ final class CatalogBuilder {
             name,
             columns,
             key.stream().map(IndexColumnRow::column).toList(),
-            key.stream().filter(IndexColumnRow::down).map(IndexColumnRow::column).collect(toSet()),
+            key.stream()
+                .filter(IndexColumnRow::descending)
+                .map(IndexColumnRow::column)
+                .collect(toSet()),
             // An update can delete an index's old entry as well as write the new one.
             secondary.size() + indexes.size(),
             Stream.concat(indexes.stream(), constraints).sorted().toList(),
@@ -86,7 +89,7 @@ final class CatalogBuilder {
    * enum or a proto, which a query cannot compare with the plain values that the sink has.
    */
   private static List<UniqueIndex> uniqueIndexes(List<Column> columns, List<IndexColumnRow> rows) {
-    Names<Column> byName = new Names<>(columns, Column::name);
+    NameLookup<Column> byName = new NameLookup<>(columns, Column::name);
     List<UniqueIndex> indexes = new ArrayList<>();
     rows.stream()
         .filter(IndexColumnRow::unique)

@@ -1,12 +1,13 @@
 package dev.spanline.common.spanner;
 
+import com.google.cloud.spanner.SpannerException;
 import dev.spanline.common.TokenFailures;
 import io.grpc.Status;
 import io.grpc.Status.Code;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** Sorts Spanner's errors. */
+/** Sorts Spanner's errors, whether they come from Google's client or straight from gRPC. */
 public final class SpannerErrors {
   private static final Set<Code> TRANSIENT =
       EnumSet.of(
@@ -19,6 +20,20 @@ public final class SpannerErrors {
           Code.UNKNOWN);
 
   private SpannerErrors() {}
+
+  /** The status that Spanner sent or, with its cause, that of an error within the client. */
+  public static Status statusOf(RuntimeException failure) {
+    Status sent = Status.fromThrowable(failure);
+    if (failure instanceof SpannerException e
+        && sent.getCode() != e.getErrorCode().getGrpcStatusCode()) {
+      return e.getErrorCode()
+          .getGrpcStatusCode()
+          .toStatus()
+          .withDescription(e.getMessage())
+          .withCause(e.getCause());
+    }
+    return sent;
+  }
 
   /** Whether the same request may succeed later. */
   public static boolean isTransient(Status status) {
@@ -41,8 +56,8 @@ public final class SpannerErrors {
   }
 
   /**
-   * For reads by key, whose errors can quote the key unless they are about access or have a cause,
-   * which only those that arise in the client do.
+   * For reads by key, since Spanner's text can quote the key. It is safe only if it is about
+   * access, or if the error has a cause, which shows that it arose in the client.
    */
   public static String describeWithoutValues(Status status) {
     boolean safe = isRefusedAccess(status) || status.getCause() != null;

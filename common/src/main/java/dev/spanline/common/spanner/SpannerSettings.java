@@ -9,9 +9,11 @@ import com.google.cloud.spanner.SpannerOptions;
 import dev.spanline.common.config.GcpSettings;
 import dev.spanline.common.config.TextRules;
 import dev.spanline.common.config.Validation;
+import io.grpc.ManagedChannelBuilder;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.CaseInsensitiveValidString;
@@ -144,23 +146,33 @@ public final class SpannerSettings {
     return TextRules.optional(config, ENDPOINT).isEmpty() ? DATABASE_ID : ENDPOINT;
   }
 
+  /** For messages. */
+  public String databaseAndAddress() {
+    return database().getName() + " at " + address();
+  }
+
   /** Client options with the address, credentials and role filled in. */
   public SpannerOptions.Builder clientOptions() {
+    return clientOptions(channel -> {});
+  }
+
+  /** The same, with more settings for each of the client's gRPC channels. */
+  public SpannerOptions.Builder clientOptions(Consumer<ManagedChannelBuilder<?>> configure) {
+    boolean emulator = !emulatorHost().isEmpty();
     SpannerOptions.Builder options =
         SpannerOptions.newBuilder()
             .setProjectId(gcp.projectId())
             // The client's own export to Cloud Monitoring needs a permission that users may lack.
-            .setBuiltInMetricsEnabled(false);
-    if (!databaseRole().isEmpty()) {
-      options.setDatabaseRole(databaseRole());
-    }
-    if (!emulatorHost().isEmpty()) {
-      return options.setEmulatorHost(emulatorHost()).setCredentials(NoCredentials.getInstance());
-    }
-    // The settings alone decide; the client would otherwise obey SPANNER_EMULATOR_HOST.
-    return options
-        .setEmulatorHost(null)
-        .setHost("https://" + endpoint())
-        .setCredentials(gcp.credentials());
+            .setBuiltInMetricsEnabled(false)
+            // The settings alone decide; the client would otherwise obey SPANNER_EMULATOR_HOST.
+            .setEmulatorHost(null)
+            .setHost((emulator ? "http://" : "https://") + address())
+            .setCredentials(emulator ? NoCredentials.getInstance() : gcp.credentials())
+            .setChannelConfigurator(
+                channel -> {
+                  configure.accept(channel);
+                  return emulator ? channel.usePlaintext() : channel;
+                });
+    return databaseRole().isEmpty() ? options : options.setDatabaseRole(databaseRole());
   }
 }

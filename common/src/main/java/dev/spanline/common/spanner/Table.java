@@ -14,7 +14,7 @@ public final class Table {
   private final int indexCells;
   private final List<String> constraintNames;
   private final List<UniqueIndex> uniqueIndexes;
-  private final Names<Column> byName;
+  private final NameLookup<Column> byName;
 
   public Table(
       String name,
@@ -26,7 +26,7 @@ public final class Table {
       List<UniqueIndex> uniqueIndexes) {
     this.name = name;
     this.columns = List.copyOf(columns);
-    this.byName = new Names<>(columns, Column::name);
+    this.byName = new NameLookup<>(columns, Column::name);
     this.key = key.stream().map(byName::find).map(Objects::requireNonNull).toList();
     this.descending = Set.copyOf(descending);
     this.indexCells = indexCells;

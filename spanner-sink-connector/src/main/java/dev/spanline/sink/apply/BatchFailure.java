@@ -3,7 +3,8 @@ package dev.spanline.sink.apply;
 import com.google.cloud.spanner.DatabaseNotFoundException;
 import com.google.cloud.spanner.InstanceNotFoundException;
 import com.google.cloud.spanner.SpannerException;
-import dev.spanline.common.TokenFailures;
+import dev.spanline.common.spanner.SpannerErrors;
+import io.grpc.Status;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
@@ -47,29 +48,28 @@ public enum BatchFailure {
       return FATAL;
     }
     String text = String.valueOf(e.getMessage()).toLowerCase(Locale.ROOT);
-    return switch (e.getErrorCode()) {
+    Status status = SpannerErrors.statusOf(e);
+    return switch (status.getCode()) {
       case ABORTED -> ABORTED;
       case ALREADY_EXISTS -> BLOCKED;
-      case NOT_FOUND -> notFound(text);
+      case NOT_FOUND -> notFound(text, status);
       case FAILED_PRECONDITION -> failedPrecondition(text);
       case INVALID_ARGUMENT -> STALE_SCHEMA.matcher(text).find() ? SCHEMA_CHANGED : ofRow(text);
       case OUT_OF_RANGE -> ofRow(text);
       case RESOURCE_EXHAUSTED -> TOO_LARGE.matcher(text).find() ? REFUSED : TRANSIENT;
-      case UNAUTHENTICATED -> TokenFailures.isOutage(e.getCause()) ? TRANSIENT : FATAL;
-      case PERMISSION_DENIED, UNIMPLEMENTED, DATA_LOSS -> FATAL;
-      case CANCELLED, UNKNOWN, DEADLINE_EXCEEDED, INTERNAL, UNAVAILABLE -> TRANSIENT;
+      default -> SpannerErrors.isTransient(status) ? TRANSIENT : FATAL;
     };
   }
 
   /** Rows come first, since their messages quote keys, which can hold any words. */
-  private static BatchFailure notFound(String text) {
+  private static BatchFailure notFound(String text, Status status) {
     if (MISSING_ROW.matcher(text).find()) {
       return BLOCKED;
     }
     if (text.contains("database not found") || text.contains("instance not found")) {
       return FATAL;
     }
-    if (text.contains("session not found") || text.contains("transaction not found")) {
+    if (SpannerErrors.isSessionLost(status) || text.contains("transaction not found")) {
       return TRANSIENT;
     }
     return MISSING_SCHEMA.matcher(text).find() ? SCHEMA_CHANGED : UNEXPLAINED;

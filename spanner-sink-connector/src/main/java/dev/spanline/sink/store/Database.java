@@ -9,6 +9,7 @@ import com.google.cloud.spanner.Spanner;
 import com.google.cloud.spanner.SpannerExceptionFactory;
 import com.google.common.base.Stopwatch;
 import dev.spanline.common.spanner.InformationSchema;
+import dev.spanline.common.spanner.SchemaReader;
 import io.grpc.Context;
 import java.time.Duration;
 import java.util.Collection;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,18 +57,15 @@ final class Database {
   }
 
   InformationSchema schema() {
-    DatabaseClient client = client();
-    return readSchema(() -> InformationSchema.read(client, priority));
+    return readSchema(SchemaReader::readAll);
   }
 
   InformationSchema tables(Collection<String> names) {
-    DatabaseClient client = client();
-    return readSchema(() -> InformationSchema.readTables(client, priority, names));
+    return readSchema(reader -> reader.readTables(names));
   }
 
   Set<String> qualifiedTables() {
-    DatabaseClient client = client();
-    return readSchema(() -> InformationSchema.readQualifiedNames(client, priority));
+    return readSchema(SchemaReader::readQualifiedNames);
   }
 
   void call(Runnable call) {
@@ -101,8 +100,11 @@ final class Database {
     return "Database " + id.getName() + " at " + address;
   }
 
-  private <T> T readSchema(Supplier<T> read) {
-    return within("a read of its schema", SCHEMA_READ_LIMIT, read);
+  private <T> T readSchema(Function<SchemaReader, T> read) {
+    return within(
+        "a read of its schema",
+        SCHEMA_READ_LIMIT,
+        () -> read.apply(new SchemaReader(client(), priority)));
   }
 
   /** From the timer's thread, since the caller's is blocked, and the client retries in silence. */

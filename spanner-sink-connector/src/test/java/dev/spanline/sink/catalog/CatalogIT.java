@@ -9,6 +9,7 @@ import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.InformationSchema;
 import dev.spanline.common.spanner.InformationSchema.IndexColumnRow;
 import dev.spanline.common.spanner.Link;
+import dev.spanline.common.spanner.SchemaReader;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.sandbox.spanner.SpannerEmulator;
 import dev.spanline.sandbox.spanner.TestDatabase;
@@ -31,7 +32,7 @@ class CatalogIT {
                     + " INTERLEAVE IN PARENT s.p ON DELETE CASCADE",
                 "CREATE TABLE f (x INT64, y STRING(5), FOREIGN KEY (y, x) REFERENCES p (b, a)) PRIMARY KEY (x)",
                 "CREATE VIEW v SQL SECURITY INVOKER AS SELECT 1 AS one")) {
-      InformationSchema schema = InformationSchema.read(database.client(), RpcPriority.HIGH);
+      InformationSchema schema = reader(database).readAll();
       Catalog catalog = schema.toCatalog();
       Table p = catalog.table("P");
       Table c = catalog.table("s.c");
@@ -49,7 +50,7 @@ class CatalogIT {
           .containsExactly(new Link(c, List.of(c.column("a")), catalog.table("s.p"), true, true));
       assertThat(catalog.childrenOf(p))
           .containsExactly(new Link(f, List.of(f.column("y"), f.column("x")), p, false, false));
-      assertThat(InformationSchema.read(database.client(), RpcPriority.HIGH)).isEqualTo(schema);
+      assertThat(reader(database).readAll()).isEqualTo(schema);
     }
   }
 
@@ -70,15 +71,12 @@ class CatalogIT {
                 table.formatted("s.t"),
                 table.formatted("other"),
                 "CREATE INDEX by_u ON " + mixedCase + " (u, a)")) {
-      InformationSchema whole =
-          InformationSchema.read(database.client(), RpcPriority.HIGH).without("other"::equals);
+      InformationSchema whole = reader(database).readAll().without("other"::equals);
       InformationSchema some =
-          InformationSchema.readTables(
-              database.client(), RpcPriority.HIGH, List.of("MIXED", "s.t", "absent", "it's"));
+          reader(database).readTables(List.of("MIXED", "s.t", "absent", "it's"));
 
       assertThat(some.tableNames()).containsExactlyInAnyOrder("Mixed", "s.t");
-      assertThat(InformationSchema.readQualifiedNames(database.client(), RpcPriority.HIGH))
-          .containsExactly("s.t");
+      assertThat(reader(database).readQualifiedNames()).containsExactly("s.t");
       assertThat(some.columns()).hasSize(6).isEqualTo(whole.columns());
       assertThat(some.indexColumns())
           .hasSize(4)
@@ -95,5 +93,9 @@ class CatalogIT {
 
     assertThat(catalog.table("ab")).isSameAs(lower);
     assertThat(catalog.table("Ab")).isNull();
+  }
+
+  private static SchemaReader reader(TestDatabase database) {
+    return new SchemaReader(database.client(), RpcPriority.HIGH);
   }
 }

@@ -28,7 +28,7 @@ public final class Schemas {
         Dialect.GOOGLE_STANDARD_SQL,
         Set.of(new TableRow(name, "", false)),
         IntStream.range(0, columns.length)
-            .mapToObj(i -> new ColumnRow(name, columns[i], i, "INT64", true, false))
+            .mapToObj(i -> new ColumnRow(name, columns[i], i, "INT64", true, false, false))
             .collect(toSet()),
         Set.of(new IndexColumnRow(name, "PRIMARY_KEY", true, false, columns[0], 1, false)),
         Set.of(),

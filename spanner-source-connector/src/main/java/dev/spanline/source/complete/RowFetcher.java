@@ -1,27 +1,26 @@
 package dev.spanline.source.complete;
 
+import com.google.cloud.spanner.Type;
 import com.google.protobuf.ListValue;
 import com.google.protobuf.Value;
-import com.google.spanner.v1.KeySet;
-import com.google.spanner.v1.ReadRequest;
-import com.google.spanner.v1.StructType;
-import com.google.spanner.v1.Type;
-import com.google.spanner.v1.TypeCode;
 import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.common.spanner.SpannerErrors;
+import dev.spanline.common.spanner.SpannerType;
 import dev.spanline.source.config.SourceMetrics;
 import dev.spanline.source.publish.Row;
 import dev.spanline.source.publish.TableShape;
 import dev.spanline.source.spanner.DatabaseReader;
-import dev.spanline.source.spanner.Rows;
+import dev.spanline.source.spanner.DatabaseReader.TableRead;
+import dev.spanline.source.spanner.ResultRows;
+import dev.spanline.source.spanner.StaleReads;
 import dev.spanline.source.spanner.StreamCatalog;
-import dev.spanline.source.spanner.Versions;
 import dev.spanline.source.time.Nanos;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** Reads the columns that updates left alone, as of their commit. Blocks; safe for many threads. */
@@ -46,106 +45,133 @@ public final class RowFetcher {
 
   private final DatabaseReader database;
   private final StreamCatalog catalog;
-  private final Versions versions;
+  private final StaleReads staleReads;
   private final SourceMetrics metrics;
 
   public RowFetcher(
-      DatabaseReader database, StreamCatalog catalog, Versions versions, SourceMetrics metrics) {
+      DatabaseReader database,
+      StreamCatalog catalog,
+      StaleReads staleReads,
+      SourceMetrics metrics) {
     this.database = database;
     this.catalog = catalog;
-    this.versions = versions;
+    this.staleReads = staleReads;
     this.metrics = metrics;
   }
 
   Outcome fetch(Request request) {
     try {
-      return versions.atOrOldest(
+      return staleReads.atOrOldest(
           request.time, at -> at == request.time ? exact(request) : late(request, at));
     } catch (StatusRuntimeException e) {
-      throw new ConnectException(
-          "The unchanged columns of an update to %s at %s cannot be read (%s). Let the connector read the table (a database role needs SELECT on it), or set row.mode=as_captured, or give the stream the value capture type NEW_ROW."
-              .formatted(
-                  request.shape.table(),
-                  Nanos.text(request.time),
-                  SpannerErrors.describeWithoutValues(e.getStatus())));
+      throw unreadable(request, SpannerErrors.describeWithoutValues(e.getStatus()));
     }
   }
 
+  /** Reads at the commit, where a column of the shape may be missing or of another type. */
   private Outcome exact(Request request) {
     try {
-      return read(request, request.slots, request.time);
+      return read(request, request.slots, request.time)
+          .or(() -> differenceAtCommit(request))
+          .orElseThrow(() -> wrongTypes(request));
     } catch (StatusRuntimeException e) {
       if (e.getStatus().getCode() != Status.Code.NOT_FOUND) {
         throw e;
       }
-      StreamCatalog.TableVersion table = catalog.table(request.shape.table(), request.time);
-      if (surviving(request, table).equals(request.slots)) {
-        throw e;
-      }
-      return new Differs(table);
+      return differenceAtCommit(request).orElseThrow(() -> e);
     }
   }
 
-  /** Columns that have been dropped or retyped since the commit stay unknown. */
+  private Optional<Outcome> differenceAtCommit(Request request) {
+    StreamCatalog.TableVersion table = catalog.table(request.shape.table(), request.time);
+    return surviving(request, table).equals(request.slots)
+        ? Optional.empty()
+        : Optional.of(new Differs(table));
+  }
+
+  /** Reads after the commit. Columns that have been dropped or retyped since then stay unknown. */
   private Outcome late(Request request, long at) {
     StreamCatalog.TableVersion table = catalog.table(request.shape.table(), at);
     return keyOf(table.columns()).equals(keyOf(request.shape.captured()))
             && !table.columns().isEmpty()
-        ? read(request, surviving(request, table), at)
+        ? read(request, surviving(request, table), at).orElseThrow(() -> wrongTypes(request))
         : new Fetched(request.keys.size(), Map.of(), at, 0);
   }
 
-  private Fetched read(Request request, List<Integer> slots, long at) {
+  /**
+   * Reads as many of the first keys as fit into memory. Empty if a column comes with another type
+   * than the shape's.
+   */
+  private Optional<Outcome> read(Request request, List<Integer> slots, long at) {
     List<ListValue> keys = request.keys;
     while (true) {
-      List<ListValue> asked = keys;
-      Fetched fetched = database.retrying(() -> readOnce(request.shape, asked, slots, at));
-      if (fetched.count > 0) {
-        return fetched;
+      TableRead read =
+          new TableRead(
+              request.shape.table(), ResultRows.keys(keys), request.shape.namesOf(slots), at);
+      Attempt attempt = database.retrying(() -> new Attempt(request.shape, slots).run(read));
+      if (attempt.retyped) {
+        return Optional.empty();
       }
-      keys = keys.subList(0, Math.max(1, fetched.rows.size() / 2));
+      if (attempt.finished) {
+        return Optional.of(new Fetched(keys.size(), attempt.found, at, attempt.bytes));
+      }
+      keys = keys.subList(0, Math.max(1, attempt.found.size() / 2));
     }
   }
 
-  /** Gives up, with a count of zero, when the rows turn out too large to hold all at once. */
-  private Fetched readOnce(TableShape shape, List<ListValue> keys, List<Integer> slots, long at) {
-    metrics.completionReads.increment();
-    ReadRequest.Builder request =
-        ReadRequest.newBuilder()
-            .setTable(shape.table())
-            .addAllColumns(shape.namesOf(slots))
-            .setKeySet(KeySet.newBuilder().addAllKeys(keys));
-    Map<ListValue, Row> found = new HashMap<>();
-    long bytes = 0;
-    try (Rows rows = database.read(request, at)) {
-      for (List<Value> values = rows.next(); values != null; values = rows.next()) {
-        if (bytes > MAX_RESULT_BYTES) {
-          return new Fetched(0, found, at, bytes);
-        }
-        if (found.isEmpty()) {
-          checkTypes(shape, slots, rows.metadata().getRowType());
-        }
-        Row row = shape.decode(values, slots);
-        found.put(shape.keyOf(row), row);
-        bytes += Rows.sizeOf(values);
-      }
+  /** One read, which stops at a wrong type or when the rows are too large to hold all at once. */
+  private final class Attempt {
+    private final TableShape shape;
+    private final List<Integer> slots;
+    private final Map<ListValue, Row> found = new HashMap<>();
+    private long bytes;
+    private boolean retyped;
+    private boolean finished;
+
+    Attempt(TableShape shape, List<Integer> slots) {
+      this.shape = shape;
+      this.slots = slots;
     }
-    return new Fetched(keys.size(), found, at, bytes);
+
+    Attempt run(TableRead read) {
+      metrics.completionReads.increment();
+      ResultRows rows = database.read(read);
+      finished = rows.forEachWhile(values -> add(values, rows));
+      return this;
+    }
+
+    private boolean add(List<Value> values, ResultRows rows) {
+      retyped = found.isEmpty() && isRetyped(rows);
+      if (retyped || bytes > MAX_RESULT_BYTES) {
+        return false;
+      }
+      Row row = shape.decode(values, slots);
+      found.put(shape.keyOf(row), row);
+      bytes += ResultRows.sizeOf(values);
+      return true;
+    }
+
+    /** STRING and BYTES are both sent as text, so a column that changed would decode wrongly. */
+    private boolean isRetyped(ResultRows rows) {
+      for (int i = 0; i < slots.size(); i++) {
+        SpannerType expected = shape.published().get(slots.get(i)).type().element();
+        if ((expected == SpannerType.STRING && rows.typeOf(i) != Type.Code.STRING)
+            || (expected == SpannerType.BYTES && rows.typeOf(i) != Type.Code.BYTES)) {
+          return true;
+        }
+      }
+      return false;
+    }
   }
 
-  /**
-   * Both are sent as strings, so a column retyped between STRING and BYTES would decode wrongly.
-   */
-  private static void checkTypes(TableShape shape, List<Integer> slots, StructType actual) {
-    for (int i = 0; i < slots.size(); i++) {
-      Type type = actual.getFields(i).getType();
-      TypeCode code = (type.hasArrayElementType() ? type.getArrayElementType() : type).getCode();
-      boolean isText = shape.published().get(slots.get(i)).type().code().equals("STRING");
-      boolean isBytes = shape.published().get(slots.get(i)).type().code().equals("BYTES");
-      if ((isText && code != TypeCode.STRING) || (isBytes && code != TypeCode.BYTES)) {
-        throw Status.NOT_FOUND.asRuntimeException();
-      }
-    }
+  private static ConnectException wrongTypes(Request request) {
+    return unreadable(request, "a column's type is not the one in the information schema");
+  }
+
+  private static ConnectException unreadable(Request request, String reason) {
+    return new ConnectException(
+        "The unchanged columns of an update to %s at %s cannot be read (%s). Let the connector read the table (a database role needs SELECT on it), or set row.mode=as_captured, or give the stream the value capture type NEW_ROW."
+            .formatted(request.shape.table(), Nanos.text(request.time), reason));
   }
 
   private static List<Integer> surviving(Request request, StreamCatalog.TableVersion table) {

@@ -3,9 +3,9 @@ package dev.spanline.source.publish;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.NullValue;
 import com.google.protobuf.Value;
 import com.google.protobuf.util.JsonFormat;
+import com.google.protobuf.util.Values;
 import dev.spanline.common.change.ColumnType;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,13 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes one column's values, from a change record's JSON or from the result of a read. */
 final class ValueCodec {
-  private static final Value NULL = Value.newBuilder().setNullValue(NullValue.NULL_VALUE).build();
-
-  private final Scalar scalar;
+  private final ScalarCodec scalar;
   private final boolean array;
 
   ValueCodec(ColumnType type) {
-    this.scalar = Scalar.of(type);
+    this.scalar = new ScalarCodec(type.element());
     this.array = type.array();
   }
 
@@ -55,7 +53,7 @@ final class ValueCodec {
 
   /** Encodes a part of a key, which is never an array. */
   Value encode(@Nullable Object value) {
-    return value == null ? NULL : scalar.encode(value);
+    return value == null ? Values.ofNull() : scalar.encode(value);
   }
 
   private @Nullable Object element(JsonParser parser, String json) throws IOException {

@@ -2,8 +2,8 @@ package dev.spanline.source.shape;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.spanline.source.spanner.StaleReads;
 import dev.spanline.source.spanner.StreamCatalog;
-import dev.spanline.source.spanner.Versions;
 import dev.spanline.source.time.Nanos;
 import org.jspecify.annotations.Nullable;
 
@@ -23,19 +23,19 @@ public final class SchemaLookup {
       StreamCatalog.@Nullable TableVersion recent) {}
 
   private final StreamCatalog catalog;
-  private final Versions versions;
+  private final StaleReads staleReads;
   private final TopicGuard topics;
 
-  public SchemaLookup(StreamCatalog catalog, Versions versions, TopicGuard topics) {
+  public SchemaLookup(StreamCatalog catalog, StaleReads staleReads, TopicGuard topics) {
     this.catalog = catalog;
-    this.versions = versions;
+    this.staleReads = staleReads;
     this.topics = topics;
   }
 
   Answer read(ShapeRequest request, StreamCatalog.@Nullable TableVersion recent) {
     String name = request.columns().table();
     StreamCatalog.TableVersion table =
-        versions.atOrOldest(
+        staleReads.atOrOldest(
             request.time(),
             at -> {
               topics.check(name, at);

@@ -1,11 +1,10 @@
 package dev.spanline.source.snapshot;
 
-import com.google.protobuf.ByteString;
+import com.google.cloud.spanner.Key;
+import com.google.cloud.spanner.KeyRange;
+import com.google.cloud.spanner.KeySet;
 import com.google.protobuf.ListValue;
 import com.google.protobuf.Value;
-import com.google.spanner.v1.KeyRange;
-import com.google.spanner.v1.KeySet;
-import com.google.spanner.v1.ReadRequest;
 import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.common.spanner.SpannerErrors;
 import dev.spanline.source.config.SourceConfig;
@@ -14,10 +13,10 @@ import dev.spanline.source.publish.Row;
 import dev.spanline.source.publish.Shapes;
 import dev.spanline.source.publish.TableShape;
 import dev.spanline.source.spanner.DatabaseReader;
-import dev.spanline.source.spanner.PartitionedRead;
-import dev.spanline.source.spanner.Rows;
+import dev.spanline.source.spanner.DatabaseReader.TableRead;
+import dev.spanline.source.spanner.ResultRows;
+import dev.spanline.source.spanner.StaleReads;
 import dev.spanline.source.spanner.StreamCatalog;
-import dev.spanline.source.spanner.Versions;
 import dev.spanline.source.time.Nanos;
 import io.grpc.StatusRuntimeException;
 import java.util.ArrayList;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +54,7 @@ public final class RangeScan {
   private final SourceConfig config;
   private final DatabaseReader database;
   private final StreamCatalog catalog;
-  private final Versions versions;
+  private final StaleReads staleReads;
   private final Shapes shapes;
   private final Runnable wake;
   private final BlockingQueue<Page> pages = new ArrayBlockingQueue<>(1);
@@ -68,14 +68,14 @@ public final class RangeScan {
       SourceConfig config,
       DatabaseReader database,
       StreamCatalog catalog,
-      Versions versions,
+      StaleReads staleReads,
       Shapes shapes,
       Runnable wake) {
     this.range = range;
     this.config = config;
     this.database = database;
     this.catalog = catalog;
-    this.versions = versions;
+    this.staleReads = staleReads;
     this.shapes = shapes;
     this.wake = wake;
   }
@@ -89,7 +89,7 @@ public final class RangeScan {
     try {
       return scan();
     } catch (StatusRuntimeException e) {
-      if (versions.hasExpired(e, range.time())) {
+      if (staleReads.hasExpired(e, range.time())) {
         return expired();
       }
       throw new ConnectException(
@@ -118,10 +118,7 @@ public final class RangeScan {
         return new TooLarge(keys);
       }
     }
-    List<Integer> slots = IntStream.range(0, shape.published().size()).boxed().toList();
-    boolean inKeyOrder = !config.dataBoost();
-    return database.retrying(
-        () -> inKeyOrder ? readInOrder(shape, slots) : readBoosted(shape, slots));
+    return database.retrying(() -> readRest(shape));
   }
 
   /** A read through Data Boost starts over, so a range that took too long must become smaller. */
@@ -138,10 +135,10 @@ public final class RangeScan {
 
   /** A table that the role cannot see looks dropped, but reading it is refused, not "not found". */
   private void checkAbsent() {
-    ReadRequest.Builder nothing =
-        ReadRequest.newBuilder().setTable(range.table()).setKeySet(KeySet.getDefaultInstance());
+    TableRead nothing =
+        new TableRead(range.table(), KeySet.newBuilder().build(), List.of(), range.time());
     try {
-      database.tryOut(() -> database.read(nothing, range.time()));
+      database.retrying(() -> database.read(nothing).forEachWhile(row -> false));
     } catch (StatusRuntimeException e) {
       if (SpannerErrors.isRefusedAccess(e.getStatus())) {
         throw e;
@@ -153,75 +150,56 @@ public final class RangeScan {
         Nanos.text(range.time()));
   }
 
-  private Ending readInOrder(TableShape shape, List<Integer> slots) {
+  /** Reads the rows after the last page in key order, or all of the range through Data Boost. */
+  private Ending readRest(TableShape shape) {
     rows.clear();
     bytes = 0;
-    try (Rows result = database.read(request(shape, slots), range.time())) {
-      for (List<Value> values = result.next(); values != null; values = result.next()) {
-        add(shape, shape.decode(values, slots), Rows.sizeOf(values), true);
-      }
+    List<Integer> slots = IntStream.range(0, shape.published().size()).boxed().toList();
+    TableRead read = new TableRead(range.table(), keys(), shape.namesOf(slots), range.time());
+    Predicate<List<Value>> addAll =
+        values -> {
+          add(shape, shape.decode(values, slots), ResultRows.sizeOf(values));
+          return true;
+        };
+    boosted = config.dataBoost();
+    if (boosted) {
+      database.readPartitions(read, true, all -> all, addAll);
+    } else {
+      database.read(read).forEachWhile(addAll);
     }
-    flush(shape, true);
+    flush(shape);
     return new Complete();
-  }
-
-  private Ending readBoosted(TableShape shape, List<Integer> slots) {
-    boosted = true;
-    ReadRequest request = request(shape, slots).setDataBoostEnabled(true).build();
-    try (PartitionedRead read = new PartitionedRead(database, request, range.time())) {
-      for (ByteString token : read.partition()) {
-        read.read(
-            token,
-            values -> {
-              add(shape, shape.decode(values, slots), Rows.sizeOf(values), false);
-              return true;
-            });
-      }
-    }
-    flush(shape, false);
-    return new Complete();
-  }
-
-  private ReadRequest.Builder request(TableShape shape, List<Integer> slots) {
-    return ReadRequest.newBuilder()
-        .setTable(range.table())
-        .addAllColumns(shape.namesOf(slots))
-        .setKeySet(keys());
   }
 
   private KeySet keys() {
-    // An empty key is a prefix of every key.
-    ListValue edge = ListValue.getDefaultInstance();
-    KeyRange.Builder keys =
-        KeyRange.newBuilder().setEndClosed(range.until() == null ? edge : range.until());
-    if (range.after() == null) {
-      keys.setStartClosed(edge);
-    } else {
-      keys.setStartOpen(range.after());
-    }
-    return KeySet.newBuilder().addRanges(keys).build();
+    // An empty key is a prefix of every key, so as a closed end it leaves out no row.
+    Key end = range.until() == null ? Key.of() : ResultRows.key(range.until());
+    return KeySet.range(
+        range.after() == null
+            ? KeyRange.closedClosed(Key.of(), end)
+            : KeyRange.openClosed(ResultRows.key(range.after()), end));
   }
 
-  private void add(TableShape shape, Row row, long size, boolean inKeyOrder) {
+  private void add(TableShape shape, Row row, long size) {
     rows.add(row);
     bytes += size;
     if (rows.size() >= MAX_PAGE_ROWS || bytes >= MAX_PAGE_BYTES) {
-      flush(shape, inKeyOrder);
+      flush(shape);
     }
   }
 
-  private void flush(TableShape shape, boolean inKeyOrder) {
+  private void flush(TableShape shape) {
     if (rows.isEmpty()) {
       return;
     }
     try {
-      pages.put(new Page(shape, rows, bytes, inKeyOrder));
+      pages.put(new Page(shape, rows, bytes, !boosted));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException("The range is no longer wanted.");
     }
     wake.run();
-    if (inKeyOrder) {
+    if (!boosted) {
       range = range.past(shape.keyOf(rows.get(rows.size() - 1)));
     }
     rows = new ArrayList<>();

@@ -1,16 +1,15 @@
 package dev.spanline.source.snapshot;
 
-import com.google.protobuf.ByteString;
+import com.google.cloud.spanner.KeySet;
+import com.google.cloud.spanner.Partition;
 import com.google.protobuf.ListValue;
-import com.google.protobuf.Value;
-import com.google.spanner.v1.KeySet;
-import com.google.spanner.v1.ReadRequest;
 import dev.spanline.source.publish.TableShape;
 import dev.spanline.source.spanner.DatabaseReader;
-import dev.spanline.source.spanner.PartitionedRead;
-import dev.spanline.source.spanner.Rows;
+import dev.spanline.source.spanner.DatabaseReader.TableRead;
+import dev.spanline.source.spanner.ResultRows;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /**
  * Finds keys that cut a table into ranges of like size, without scanning it: one key from each of
@@ -48,39 +47,37 @@ final class Splitter {
     return sorted.stream().skip(1).toList();
   }
 
+  /** The first key that each partition gives. */
   private List<ListValue> sample() {
-    ReadRequest request = keyRead(keys.toBuilder()).setDataBoostEnabled(dataBoost).build();
     List<ListValue> samples = new ArrayList<>();
-    try (PartitionedRead read = new PartitionedRead(database, request, time)) {
-      List<ByteString> tokens = read.partition();
-      int count = tokens.size() < 2 ? 0 : Math.min(tokens.size(), MAX_RANGES);
-      for (int i = 0; i < count; i++) {
-        read.read(
-            tokens.get((int) ((long) i * tokens.size() / count)),
-            key -> {
-              samples.add(ListValue.newBuilder().addAllValues(key).build());
-              return false;
-            });
-      }
-    }
+    database.readPartitions(
+        keyRead(keys),
+        dataBoost,
+        Splitter::evenlySpaced,
+        key -> {
+          samples.add(ListValue.newBuilder().addAllValues(key).build());
+          return false;
+        });
     return samples;
+  }
+
+  private static List<Partition> evenlySpaced(List<Partition> all) {
+    int count = all.size() < 2 ? 0 : Math.min(all.size(), MAX_RANGES);
+    return LongStream.range(0, count)
+        .mapToObj(i -> all.get((int) (i * all.size() / count)))
+        .toList();
   }
 
   /** Spanner does the sorting, since it knows each type's order and which parts descend. */
   private List<ListValue> sort(List<ListValue> samples) {
     List<ListValue> sorted = new ArrayList<>();
-    try (Rows rows = database.read(keyRead(KeySet.newBuilder().addAllKeys(samples)), time)) {
-      for (List<Value> key = rows.next(); key != null; key = rows.next()) {
-        sorted.add(ListValue.newBuilder().addAllValues(key).build());
-      }
-    }
+    database
+        .read(keyRead(ResultRows.keys(samples)))
+        .forEachWhile(key -> sorted.add(ListValue.newBuilder().addAllValues(key).build()));
     return sorted;
   }
 
-  private ReadRequest.Builder keyRead(KeySet.Builder wanted) {
-    return ReadRequest.newBuilder()
-        .setTable(shape.table())
-        .addAllColumns(shape.namesOf(shape.keySlots()))
-        .setKeySet(wanted);
+  private TableRead keyRead(KeySet wanted) {
+    return new TableRead(shape.table(), wanted, shape.namesOf(shape.keySlots()), time);
   }
 }

@@ -1,261 +1,170 @@
 package dev.spanline.source.spanner;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
-import com.google.common.util.concurrent.ListenableFuture;
-import com.google.protobuf.Timestamp;
-import com.google.spanner.v1.CreateSessionRequest;
-import com.google.spanner.v1.ExecuteSqlRequest;
+import com.google.api.gax.rpc.ApiCallContext;
+import com.google.cloud.Timestamp;
+import com.google.cloud.spanner.BatchReadOnlyTransaction;
+import com.google.cloud.spanner.DatabaseClient;
+import com.google.cloud.spanner.DatabaseId;
+import com.google.cloud.spanner.DecodeMode;
+import com.google.cloud.spanner.Dialect;
+import com.google.cloud.spanner.KeySet;
+import com.google.cloud.spanner.Options;
+import com.google.cloud.spanner.Options.ReadQueryUpdateTransactionOption;
+import com.google.cloud.spanner.Partition;
+import com.google.cloud.spanner.PartitionOptions;
+import com.google.cloud.spanner.Spanner;
+import com.google.cloud.spanner.SpannerException;
+import com.google.cloud.spanner.SpannerOptions;
+import com.google.cloud.spanner.TimestampBound;
+import com.google.protobuf.Value;
 import com.google.spanner.v1.ReadRequest;
-import com.google.spanner.v1.RequestOptions;
-import com.google.spanner.v1.Session;
-import com.google.spanner.v1.SpannerGrpc;
-import com.google.spanner.v1.TransactionOptions;
-import com.google.spanner.v1.TransactionSelector;
-import dev.spanline.common.Backoff;
+import dev.spanline.common.spanner.SchemaReader;
+import dev.spanline.common.spanner.SpannerClient;
 import dev.spanline.common.spanner.SpannerErrors;
 import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.source.time.Nanos;
-import dev.spanline.source.transport.ChannelPool;
-import dev.spanline.source.transport.RawMessage;
-import io.grpc.CallOptions;
-import io.grpc.Channel;
-import io.grpc.ClientCall;
-import io.grpc.ClientInterceptors;
-import io.grpc.Metadata;
-import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
-import io.grpc.auth.MoreCallCredentials;
-import io.grpc.stub.MetadataUtils;
+import io.grpc.Context;
+import io.grpc.MethodDescriptor;
+import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import java.time.Duration;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
+import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.function.UnaryOperator;
 
 /**
- * One database, over Spanner's gRPC API. The client library is not used because it needs a thread
- * for each open query and buffers by rows rather than bytes. Safe for use by many threads.
+ * Reads one database's rows and schema through Google's client, at a time in nanoseconds. Every
+ * read blocks. Safe for use by many threads.
  */
 public final class DatabaseReader implements AutoCloseable {
   /** In place of a read timestamp: the latest data. */
-  public static final long STRONG = -1;
+  static final long STRONG = -1;
 
-  private static final Logger LOG = LoggerFactory.getLogger(DatabaseReader.class);
-  private static final int CALL_SECONDS = 60;
-  private static final Metadata.Key<String> RESOURCE_PREFIX =
-      Metadata.Key.of("google-cloud-resource-prefix", Metadata.ASCII_STRING_MARSHALLER);
+  /** Fixed, since gRPC would let each read get up to 8 MiB ahead of its reader. */
+  private static final int READ_WINDOW_BYTES = 256 << 10;
 
-  /** Spanner drops a multiplexed session after 28 days. */
-  private static final Duration SESSION_LIFE = Duration.ofDays(7);
+  /** Each takes 100 calls, and a task makes at most 84 at a time. */
+  private static final int CONNECTIONS = 2;
 
-  private final SpannerSettings settings;
-  private final Runnable onRetry;
-  private final CallOptions callOptions;
-  private final RequestOptions requestOptions;
-  private final ChannelPool pool;
-  private final Channel channel;
-  private @Nullable ListenableFuture<Session> session;
-  private long sessionCreated;
-
-  public DatabaseReader(SpannerSettings settings, Runnable onRetry) {
-    this.settings = settings;
-    this.onRetry = onRetry;
-    this.callOptions =
-        settings.emulatorHost().isEmpty()
-            ? CallOptions.DEFAULT.withCallCredentials(
-                MoreCallCredentials.from(settings.gcp().credentials()))
-            : CallOptions.DEFAULT;
-    this.requestOptions =
-        RequestOptions.newBuilder()
-            .setPriority(RequestOptions.Priority.valueOf("PRIORITY_" + settings.priority()))
-            .setRequestTag("spanline-source")
-            .build();
-    Metadata routing = new Metadata();
-    routing.put(RESOURCE_PREFIX, settings.database().getName());
-    this.pool = new ChannelPool(settings);
-    this.channel =
-        ClientInterceptors.intercept(pool, MetadataUtils.newAttachHeadersInterceptor(routing));
-  }
-
-  /** The database's name and its host:port, for messages. */
-  public String address() {
-    return settings.database().getName() + " at " + pool.authority();
-  }
-
-  /** Calls until there is an answer or a lasting error, waiting longer after each failure. */
-  public <T> T retrying(Supplier<T> call) {
-    return retrying(call, SpannerErrors::isTransient);
-  }
-
-  <T> T retrying(Supplier<T> call, Predicate<Status> mayPass) {
-    for (int failures = 1; ; failures++) {
-      try {
-        return call.get();
-      } catch (StatusRuntimeException e) {
-        if (!mayPass.test(e.getStatus()) || Thread.currentThread().isInterrupted()) {
-          throw e;
+  /** The client's own limits are half an hour and more. A read may last while it sends rows. */
+  private static final SpannerOptions.CallContextConfigurator TIME_LIMITS =
+      new SpannerOptions.CallContextConfigurator() {
+        @Override
+        public <Q, R> ApiCallContext configure(
+            ApiCallContext call, Q request, MethodDescriptor<Q, R> method) {
+          return request instanceof ReadRequest
+              ? call.withStreamWaitTimeoutDuration(Duration.ofMinutes(5))
+              : call.withTimeoutDuration(Duration.ofMinutes(1));
         }
-        pause(noteFailure(e.getStatus(), failures));
+      };
+
+  /** These columns of the rows with these keys, as they were at a time. */
+  public record TableRead(String table, KeySet keys, List<String> columns, long at) {}
+
+  private final DatabaseId database;
+  private final ReadQueryUpdateTransactionOption priority;
+  private final ReadQueryUpdateTransactionOption tag;
+  private final RequestRetries retries;
+  private final SpannerClient client;
+
+  /** Contacts nothing yet. {@code tag} names the requests in Spanner's statistics. */
+  public DatabaseReader(SpannerSettings settings, String tag, Runnable onRetry) {
+    this.database = settings.database();
+    this.priority = Options.priority(settings.priority());
+    this.tag = Options.tag(tag);
+    this.retries = new RequestRetries(settings, onRetry);
+    this.client =
+        new SpannerClient(
+            settings
+                .clientOptions(
+                    channel ->
+                        ((NettyChannelBuilder) channel)
+                            .flowControlWindow(READ_WINDOW_BYTES)
+                            .intercept(retries))
+                .disableGrpcGcpExtension()
+                .setNumChannels(CONNECTIONS)
+                .setPrefetchChunks(1)
+                // Leaves values as Spanner sent them.
+                .setDecodeMode(DecodeMode.LAZY_PER_ROW));
+  }
+
+  /**
+   * Runs reads again from their start until they succeed, or throw a lasting error as a
+   * StatusRuntimeException. The client by itself resumes only a read whose server is unavailable or
+   * asks for a delay.
+   */
+  public <T> T retrying(Supplier<T> reads) {
+    Context limited =
+        Context.current().withValue(SpannerOptions.CALL_CONTEXT_CONFIGURATOR_KEY, TIME_LIMITS);
+    Context previous = limited.attach();
+    try {
+      return retries.run(() -> client.call(database, reads), SpannerErrors::isTransient);
+    } catch (SpannerException e) {
+      throw SpannerErrors.statusOf(e).asRuntimeException();
+    } finally {
+      limited.detach(previous);
+    }
+  }
+
+  /** The rows in key order. */
+  public ResultRows read(TableRead read) {
+    return new ResultRows(
+        databaseClient()
+            .singleUse(bound(read.at))
+            .read(read.table, read.keys, read.columns, priority, tag));
+  }
+
+  /**
+   * Has Spanner cut the read into partitions, and passes on the rows of those that are {@code
+   * chosen}, in no order. A partition is left when {@code wantsMore} says so, and can repeat rows
+   * after an error.
+   */
+  public void readPartitions(
+      TableRead read,
+      boolean dataBoost,
+      UnaryOperator<List<Partition>> chosen,
+      Predicate<List<Value>> wantsMore) {
+    Spanner spanner = client.get();
+    try (BatchReadOnlyTransaction batch =
+        spanner.getBatchClient(database).batchReadOnlyTransaction(bound(read.at))) {
+      List<Partition> partitions =
+          batch.partitionRead(
+              PartitionOptions.getDefaultInstance(),
+              read.table,
+              read.keys,
+              read.columns,
+              priority,
+              tag,
+              Options.dataBoostEnabled(dataBoost));
+      for (Partition partition : chosen.apply(partitions)) {
+        // Partitions end with their session or client, and the whole read must then start again.
+        retries.run(
+            () -> new ResultRows(batch.execute(partition)).forEachWhile(wantsMore),
+            status ->
+                SpannerErrors.isTransient(status)
+                    && !SpannerErrors.isSessionLost(status)
+                    && !spanner.isClosed());
       }
     }
   }
 
-  /** Makes a call only to learn whether Spanner refuses it, in which case this throws. */
-  public void tryOut(Supplier<Rows> call) {
-    retrying(
-        () -> {
-          try (Rows rows = call.get()) {
-            return rows.next() != null;
-          }
-        });
-  }
-
-  /** Accounts for the latest of {@code failures} in a row, and says how long to wait. */
-  public Duration noteFailure(Status status, int failures) {
-    if (SpannerErrors.isSessionLost(status)) {
-      forgetSession();
-    }
-    return noteFailure(SpannerErrors.describeWithoutValues(status), failures);
-  }
-
-  public Duration noteFailure(String reason, int failures) {
-    onRetry.run();
-    if (failures >= 4 && Integer.bitCount(failures) == 1) {
-      LOG.warn(
-          "A request to {} has failed {} times in a row, last with {}. Retrying.",
-          address(),
-          failures,
-          reason);
-    }
-    return Backoff.TRANSIENT.after(failures);
-  }
-
-  /** The request for a statement; null while the session is being made. Never blocks. */
-  public @Nullable ExecuteSqlRequest requestIfReady(Sql sql) {
-    ListenableFuture<Session> pending = session();
-    return pending.isDone() ? request(await(pending), sql, STRONG) : null;
-  }
-
-  /** A call that the caller must start. */
-  public ClientCall<ExecuteSqlRequest, RawMessage> newQueryCall() {
-    return channel.newCall(RawMessage.STREAMING_SQL, callOptions);
-  }
-
-  public Rows query(Sql sql, long at) {
-    ExecuteSqlRequest request = request(await(session()), sql, at);
-    return new Rows(
-        channel.newCall(
-            SpannerGrpc.getExecuteStreamingSqlMethod(),
-            callOptions.withDeadlineAfter(CALL_SECONDS, SECONDS)),
-        request);
-  }
-
-  /** Reads rows in key order, as they were at a time. */
-  public Rows read(ReadRequest.Builder request, long at) {
-    return read(request.setSession(await(session())).setTransaction(singleUse(at)));
-  }
-
-  Rows read(ReadRequest.Builder request) {
-    return new Rows(
-        channel.newCall(SpannerGrpc.getStreamingReadMethod(), callOptions),
-        request.setRequestOptions(requestOptions).build());
-  }
-
-  SpannerGrpc.SpannerFutureStub stub() {
-    return SpannerGrpc.newFutureStub(channel)
-        .withCallCredentials(callOptions.getCredentials())
-        .withDeadlineAfter(CALL_SECONDS, SECONDS);
-  }
-
-  ListenableFuture<Session> createSession(boolean multiplexed) {
-    Session.Builder template =
-        Session.newBuilder().setMultiplexed(multiplexed).setCreatorRole(settings.databaseRole());
-    return stub()
-        .createSession(
-            CreateSessionRequest.newBuilder()
-                .setDatabase(settings.database().getName())
-                .setSession(template)
-                .build());
-  }
-
-  static TransactionOptions readOnly(long at) {
-    TransactionOptions.ReadOnly.Builder bound = TransactionOptions.ReadOnly.newBuilder();
-    if (at == STRONG) {
-      bound.setStrong(true);
-    } else {
-      bound.setReadTimestamp(
-          Timestamp.newBuilder()
-              .setSeconds(at / Nanos.PER_SECOND)
-              .setNanos((int) (at % Nanos.PER_SECOND)));
-    }
-    return TransactionOptions.newBuilder().setReadOnly(bound.setReturnReadTimestamp(true)).build();
-  }
-
-  static <T> T result(ListenableFuture<T> call) {
-    try {
-      return call.get();
-    } catch (ExecutionException e) {
-      throw Status.fromThrowable(e).asRuntimeException();
-    } catch (InterruptedException e) {
-      throw stopping();
-    }
+  SchemaReader schema(Dialect dialect, long at) {
+    return new SchemaReader(databaseClient(), dialect, bound(at), priority, tag);
   }
 
   @Override
   public void close() {
-    pool.close();
+    client.closeWithoutWaiting();
   }
 
-  private ExecuteSqlRequest request(String sessionName, Sql sql, long at) {
-    return sql.toRequest()
-        .setSession(sessionName)
-        .setTransaction(singleUse(at))
-        .setRequestOptions(requestOptions)
-        .build();
+  private DatabaseClient databaseClient() {
+    return client.get().getDatabaseClient(database);
   }
 
-  private static TransactionSelector singleUse(long at) {
-    return TransactionSelector.newBuilder().setSingleUse(readOnly(at)).build();
-  }
-
-  private synchronized ListenableFuture<Session> session() {
-    if (session == null || System.nanoTime() - sessionCreated > SESSION_LIFE.toNanos()) {
-      session = createSession(true);
-      sessionCreated = System.nanoTime();
-    }
-    return session;
-  }
-
-  private synchronized void forgetSession() {
-    if (session != null && session.isDone()) {
-      session = null;
-    }
-  }
-
-  private String await(ListenableFuture<Session> pending) {
-    try {
-      return result(pending).getName();
-    } catch (StatusRuntimeException e) {
-      forgetSession();
-      throw e;
-    }
-  }
-
-  private static void pause(Duration wait) {
-    try {
-      Thread.sleep(wait.toMillis());
-    } catch (InterruptedException e) {
-      throw stopping();
-    }
-  }
-
-  /** For a thread that was interrupted, and stays so. */
-  static CancellationException stopping() {
-    Thread.currentThread().interrupt();
-    return new CancellationException("The task is stopping.");
+  private static TimestampBound bound(long at) {
+    return at == STRONG
+        ? TimestampBound.strong()
+        : TimestampBound.ofReadTimestamp(
+            Timestamp.ofTimeSecondsAndNanos(at / Nanos.PER_SECOND, (int) (at % Nanos.PER_SECOND)));
   }
 }

@@ -1,29 +1,36 @@
 package dev.spanline.source.spanner;
 
-import static java.util.Comparator.comparingInt;
+import static com.google.cloud.spanner.Value.string;
+import static dev.spanline.source.spanner.DatabaseReader.STRONG;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.cloud.Timestamp;
+import com.google.cloud.spanner.Dialect;
+import com.google.cloud.spanner.Value;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.protobuf.Timestamp;
-import com.google.protobuf.Value;
+import dev.spanline.common.change.ColumnType;
 import dev.spanline.common.change.TableSchemas.CapturedColumn;
+import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.SchemaReader;
+import dev.spanline.common.spanner.SqlDialect;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.source.time.Nanos;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
  * What the information schema says about one change stream and its tables. Every method blocks, and
- * retries errors that pass. Safe for use by many threads.
+ * retries transient errors. Safe for use by many threads.
  */
 public final class StreamCatalog {
   /**
@@ -35,37 +42,34 @@ public final class StreamCatalog {
   public record TableVersion(String name, long readAt, List<CapturedColumn> columns) {}
 
   /** A column's name, whether the stream captures the column or not. */
-  public record ColumnName(String table, String column, boolean key) {
+  public record TableColumn(String table, String column, boolean key) {
     public String qualified() {
       return table + "." + column;
     }
   }
 
-  private record Result(long readAt, List<List<String>> rows) {}
+  private record TableAt(String table, long at) {}
 
-  private record Version(String table, long at) {}
+  /** Both dialects spell it alike. It is also the cheapest query to run for its timestamp. */
+  private static final String DIALECT =
+      "SELECT option_value FROM information_schema.database_options WHERE option_name = 'database_dialect'";
 
-  private static final Sql DIALECT =
-      new Sql(
-          "SELECT option_value FROM information_schema.database_options WHERE option_name = 'database_dialect'",
-          List.of());
-  private static final Set<String> SYSTEM_SCHEMAS =
-      Set.of("information_schema", "spanner_sys", "pg_catalog");
+  private static final String OF_STREAM = " WHERE change_stream_name = @p1";
   private static final String OF_STREAM_AND_TABLE =
-      " WHERE change_stream_name = @p1 AND table_schema = @p2 AND table_name = @p3";
-  private static final String OF_TABLE = " WHERE table_schema = @p1 AND table_name = @p2";
+      OF_STREAM + " AND table_schema = @p2 AND table_name = @p3";
 
   private final DatabaseReader database;
   private final String stream;
   private final Dialect dialect;
-  private final Cache<Version, TableVersion> tables =
+  private final Cache<TableAt, TableVersion> tables =
       CacheBuilder.newBuilder().maximumSize(1000).build();
 
   public StreamCatalog(DatabaseReader database, String stream) {
     this.database = database;
-
-    boolean postgres = run(DIALECT, DatabaseReader.STRONG).rows.contains(List.of("POSTGRESQL"));
-    this.dialect = postgres ? Dialect.POSTGRESQL : Dialect.GOOGLE_SQL;
+    boolean postgres =
+        database.retrying(() -> database.schema(Dialect.POSTGRESQL, STRONG).query(DIALECT)).stream()
+            .anyMatch(row -> row.text(0).equals("POSTGRESQL"));
+    this.dialect = postgres ? Dialect.POSTGRESQL : Dialect.GOOGLE_STANDARD_SQL;
     List<String> alike = streams().keySet().stream().filter(stream::equalsIgnoreCase).toList();
     this.stream = alike.size() == 1 ? alike.get(0) : stream;
   }
@@ -75,19 +79,25 @@ public final class StreamCatalog {
     return stream;
   }
 
-  public Dialect dialect() {
-    return dialect;
+  public StreamSql streamSql(Duration heartbeat) {
+    return new StreamSql(SqlDialect.of(dialect), stream, heartbeat);
   }
 
   /** Spanner's time: every commit that is visible now is at or before it. */
   public long now() {
-    return run(DIALECT, DatabaseReader.STRONG).readAt;
+    return read(
+        STRONG,
+        schema -> {
+          schema.query(DIALECT);
+          Timestamp now = schema.readTimestamp();
+          return now.getSeconds() * Nanos.PER_SECOND + now.getNanos();
+        });
   }
 
   /** False if the database no longer keeps, or never had, a version at this time. */
   public boolean isReadable(long at) {
     try {
-      run(DIALECT, at);
+      read(at, schema -> schema.query(DIALECT));
       return true;
     } catch (StatusRuntimeException e) {
       if (e.getStatus().getCode() != Status.Code.FAILED_PRECONDITION) {
@@ -99,143 +109,101 @@ public final class StreamCatalog {
 
   /** Every change stream of the database, and whether it watches all tables. */
   public Map<String, Boolean> streams() {
-    return streams(DatabaseReader.STRONG);
-  }
-
-  private Map<String, Boolean> streams(long at) {
-    String sql = "SELECT change_stream_name, cs.all FROM information_schema.change_streams AS cs";
-    return query(at, sql).stream().collect(toMap(row -> row.get(0), row -> isTrue(row.get(1))));
+    return read(STRONG, StreamCatalog::readStreams);
   }
 
   /** The options that are set on the stream. */
   public Map<String, String> streamOptions() {
-    String sql =
-        "SELECT option_name, option_value FROM information_schema.change_stream_options WHERE change_stream_name = @p1";
-    return query(DatabaseReader.STRONG, sql, stream).stream()
-        .collect(toMap(row -> row.get(0), row -> row.get(1)));
+    String sql = "SELECT option_name, option_value FROM information_schema.change_stream_options";
+    return read(STRONG, schema -> schema.query(sql + OF_STREAM, string(stream))).stream()
+        .collect(toMap(row -> row.text(0), row -> row.text(1)));
   }
 
   /** The tables that the stream watches now. */
   public List<String> watchedTables() {
-    return watchedTables(DatabaseReader.STRONG);
+    return watchedTables(STRONG);
   }
 
   public List<String> watchedTables(long at) {
-    String select = "SELECT table_schema, table_name FROM information_schema.";
-    List<List<String>> rows =
-        streams(at).getOrDefault(stream, false)
-            ? query(at, select + "tables WHERE table_type = 'BASE TABLE'")
-            : query(at, select + "change_stream_tables WHERE change_stream_name = @p1", stream);
-    return rows.stream()
-        .filter(row -> !SYSTEM_SCHEMAS.contains(row.get(0).toLowerCase(Locale.ROOT)))
-        .map(row -> dialect.qualify(row.get(0), row.get(1)))
-        .sorted()
-        .toList();
+    return read(at, this::readWatchedTables).stream().sorted().toList();
   }
 
-  /** The columns that these tables have now, in two queries however many tables there are. */
-  public List<ColumnName> columnNames(Collection<String> ofTables) {
-    String select = "SELECT table_schema, table_name, column_name FROM information_schema.";
-    Set<List<String>> keys =
-        new HashSet<>(
-            query(
-                DatabaseReader.STRONG,
-                select
-                    + "index_columns WHERE index_name = 'PRIMARY_KEY' AND ordinal_position IS NOT NULL"));
-    Set<String> wanted = new HashSet<>(ofTables);
-    return query(DatabaseReader.STRONG, select + "columns").stream()
-        .map(
-            row ->
-                new ColumnName(
-                    dialect.qualify(row.get(0), row.get(1)), row.get(2), keys.contains(row)))
-        .filter(name -> wanted.contains(name.table))
-        .toList();
+  /** The columns that these tables have now, in one query however many tables there are. */
+  public List<TableColumn> columnNames(Collection<String> ofTables) {
+    List<TableColumn> names = new ArrayList<>();
+    for (Table table : read(STRONG, schema -> readTables(schema, Set.copyOf(ofTables)))) {
+      for (Column column : table.columns()) {
+        names.add(new TableColumn(table.name(), column.name(), table.key().contains(column)));
+      }
+    }
+    return names;
   }
 
   /** Fails with FAILED_PRECONDITION if that time is no longer readable. */
   public TableVersion table(String name, long at) {
-    Version version = new Version(name, at);
-    TableVersion table = tables.getIfPresent(version);
+    TableAt key = new TableAt(name, at);
+    TableVersion table = tables.getIfPresent(key);
     if (table == null) {
-      table = new TableVersion(name, at, columns(dialect.schemaOf(name), bare(name), at));
-      tables.put(version, table);
+      table = new TableVersion(name, at, read(at, schema -> readCapturedColumns(schema, name)));
+      tables.put(key, table);
     }
     return table;
   }
 
-  private List<CapturedColumn> columns(String schema, String table, long at) {
-    String keySql =
-        "SELECT column_name, ordinal_position FROM information_schema.index_columns"
-            + OF_TABLE
-            + " AND index_name = 'PRIMARY_KEY'";
-    Map<String, Integer> keys =
-        query(at, keySql, schema, table).stream()
-            .filter(row -> !row.get(1).isEmpty())
-            .collect(toMap(row -> row.get(0), row -> Integer.parseInt(row.get(1))));
-    Predicate<String> watched = watchedColumns(schema, table, at);
-    String columnSql =
-        "SELECT column_name, ordinal_position, spanner_type, is_generated, spanner_state FROM information_schema.columns"
-            + OF_TABLE;
-    return query(at, columnSql, schema, table).stream()
-        .filter(row -> keys.containsKey(row.get(0)) || (watched.test(row.get(0)) && isStored(row)))
-        .sorted(comparingInt(row -> Integer.parseInt(row.get(1))))
-        .map(
-            row ->
-                new CapturedColumn(
-                    row.get(0), dialect.columnType(row.get(2)), keys.getOrDefault(row.get(0), 0)))
-        .toList();
+  private <T> T read(long at, Function<SchemaReader, T> queries) {
+    return database.retrying(() -> queries.apply(database.schema(dialect, at)));
   }
 
-  /** Streams do not capture generated columns, and one that is being filled cannot be read. */
-  private static boolean isStored(List<String> column) {
-    return !column.get(3).equals("ALWAYS") && !column.get(4).equals("WRITE_ONLY");
+  private static Map<String, Boolean> readStreams(SchemaReader schema) {
+    String sql = "SELECT change_stream_name, cs.all FROM information_schema.change_streams AS cs";
+    return schema.query(sql).stream().collect(toMap(row -> row.text(0), row -> row.flag(1)));
   }
 
-  private Predicate<String> watchedColumns(String schema, String table, long at) {
-    String allSql =
-        "SELECT all_columns FROM information_schema.change_stream_tables" + OF_STREAM_AND_TABLE;
+  private Set<String> readWatchedTables(SchemaReader schema) {
+    String sql = "SELECT table_schema, table_name FROM information_schema.change_stream_tables";
+    return readStreams(schema).getOrDefault(stream, false)
+        ? schema.readTableNames()
+        : schema.query(sql + OF_STREAM, string(stream)).stream()
+            .map(row -> row.name(0, 1))
+            .collect(toSet());
+  }
+
+  /** By their exact names, since PostgreSQL's can differ in case alone. */
+  private static List<Table> readTables(SchemaReader schema, Set<String> names) {
+    return schema.readTables(names).without(name -> !names.contains(name)).toCatalog().tables();
+  }
+
+  /** A stream captures the key, and the columns that it watches unless they are generated. */
+  private List<CapturedColumn> readCapturedColumns(SchemaReader schema, String name) {
+    List<CapturedColumn> captured = new ArrayList<>();
+    for (Table table : readTables(schema, Set.of(name))) {
+      Predicate<String> watched = readWatchedColumns(schema, table);
+      for (Column column : table.columns()) {
+        int keyOrdinal = table.key().indexOf(column) + 1;
+        if (keyOrdinal > 0
+            || (watched.test(column.name()) && !column.generated() && !column.backfilling())) {
+          captured.add(new CapturedColumn(column.name(), ColumnType.of(column), keyOrdinal));
+        }
+      }
+    }
+    return List.copyOf(captured);
+  }
+
+  private Predicate<String> readWatchedColumns(SchemaReader schema, Table table) {
+    Value[] which = {
+      string(stream),
+      string(table.schema().isEmpty() ? dialect.getDefaultSchema() : table.schema()),
+      string(table.name().substring(table.name().indexOf('.') + 1))
+    };
+    String all = "SELECT all_columns FROM information_schema.change_stream_tables";
     // A stream FOR ALL has no rows here.
-    if (query(at, allSql, stream, schema, table).stream().allMatch(row -> isTrue(row.get(0)))) {
+    if (schema.query(all + OF_STREAM_AND_TABLE, which).stream().allMatch(row -> row.flag(0))) {
       return column -> true;
     }
-    String listSql =
-        "SELECT column_name FROM information_schema.change_stream_columns" + OF_STREAM_AND_TABLE;
-    Set<String> listed =
-        query(at, listSql, stream, schema, table).stream().map(row -> row.get(0)).collect(toSet());
-    return listed::contains;
-  }
-
-  private List<List<String>> query(long at, String sql, String... parameters) {
-    return run(dialect.statement(sql, parameters), at).rows;
-  }
-
-  private Result run(Sql sql, long at) {
-    return database.retrying(
-        () -> {
-          try (Rows rows = database.query(sql, at)) {
-            List<List<String>> all = new ArrayList<>();
-            for (List<Value> row = rows.next(); row != null; row = rows.next()) {
-              all.add(row.stream().map(StreamCatalog::text).toList());
-            }
-            Timestamp readAt = rows.metadata().getTransaction().getReadTimestamp();
-            return new Result(readAt.getSeconds() * Nanos.PER_SECOND + readAt.getNanos(), all);
-          }
-        });
-  }
-
-  private static String bare(String qualified) {
-    return qualified.substring(qualified.indexOf('.') + 1);
-  }
-
-  /** Flags as the PostgreSQL dialect spells them, and NULL as the empty string. */
-  private static String text(Value value) {
-    if (value.hasBoolValue()) {
-      return value.getBoolValue() ? "YES" : "NO";
-    }
-    return value.getStringValue();
-  }
-
-  private static boolean isTrue(String flag) {
-    return flag.equals("YES");
+    String listed = "SELECT column_name FROM information_schema.change_stream_columns";
+    return schema.query(listed + OF_STREAM_AND_TABLE, which).stream()
+            .map(row -> row.text(0))
+            .collect(toSet())
+        ::contains;
   }
 }

@@ -3,8 +3,8 @@ package dev.spanline.source.stream;
 import com.google.spanner.v1.ExecuteSqlRequest;
 import dev.spanline.common.spanner.SpannerErrors;
 import dev.spanline.source.config.SourceConfig;
-import dev.spanline.source.spanner.DatabaseReader;
-import dev.spanline.source.spanner.Dialect;
+import dev.spanline.source.spanner.StreamClient;
+import dev.spanline.source.spanner.StreamSql;
 import dev.spanline.source.time.Nanos;
 import dev.spanline.source.transport.RawMessage;
 import dev.spanline.source.transport.StreamEndpoint;
@@ -16,37 +16,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends a change stream's queries to its database, and explains the errors that last. */
 public final class SpannerStreamEndpoint implements StreamEndpoint {
-  private final DatabaseReader database;
-  private final Dialect dialect;
-  private final String stream;
-  private final Duration heartbeat;
+  private final StreamClient client;
+  private final StreamSql sql;
 
-  public SpannerStreamEndpoint(
-      DatabaseReader database, Dialect dialect, String stream, Duration heartbeat) {
-    this.database = database;
-    this.dialect = dialect;
-    this.stream = stream;
-    this.heartbeat = heartbeat;
+  public SpannerStreamEndpoint(StreamClient client, StreamSql sql) {
+    this.client = client;
+    this.sql = sql;
   }
 
   @Override
   public @Nullable ExecuteSqlRequest request(String partitionToken, long from) {
-    return database.requestIfReady(dialect.streamQuery(stream, partitionToken, from, heartbeat));
+    return client.requestIfReady(sql.query(partitionToken, from));
   }
 
   @Override
   public ClientCall<ExecuteSqlRequest, RawMessage> newCall() {
-    return database.newQueryCall();
+    return client.newQueryCall();
   }
 
   @Override
   public Duration noteFailure(Status status, int failures) {
-    return database.noteFailure(status, failures);
+    return client.noteFailure(status, failures);
   }
 
   @Override
   public Duration noteFailure(String reason, int failures) {
-    return database.noteFailure(reason, failures);
+    return client.noteFailure(reason, failures);
   }
 
   @Override
@@ -57,12 +52,12 @@ public final class SpannerStreamEndpoint implements StreamEndpoint {
     if (SpannerErrors.isRefusedAccess(status)) {
       throw new ConnectException(
           "Spanner refuses to let the connector read change stream %s (%s). It needs spanner.databases.select, or a database role with SELECT on the stream and EXECUTE on its read function."
-              .formatted(stream, SpannerErrors.describe(status)));
+              .formatted(sql.stream(), SpannerErrors.describe(status)));
     }
     throw new ConnectException(
         "Change stream %s cannot be read from %s (%s). If that time is older than the stream's retention, or the stream was dropped and made again, the changes from then until the stream's oldest record were missed. To recover, stop the connector, give {\"task\": 0} the offset {\"rewind\": \"<a time that the stream holds>\"}, and set %s=.* to publish the current rows again; rows deleted in the gap must be removed downstream."
             .formatted(
-                stream,
+                sql.stream(),
                 Nanos.text(from),
                 SpannerErrors.describe(status),
                 SourceConfig.REQUEST_TABLES));

@@ -87,8 +87,9 @@ public final class LoadCommand implements Callable<Integer> {
       if (topic == null) {
         throw usage("Missing required option: '--topic=<topic>'");
       }
-      try (Publisher publisher =
-          new Publisher(kafka.clientProperties(command), topic, Optional.ofNullable(partitions))) {
+      try (EventProducer publisher =
+          new EventProducer(
+              kafka.clientProperties(command), topic, Optional.ofNullable(partitions))) {
         read(files, publisher::send);
         publisher.awaitAcknowledgements();
       } catch (KafkaException e) {

@@ -20,17 +20,17 @@ record DeadLetter(ConsumerRecord<byte[], byte[]> record) {
       Pattern.compile("^The record at offset \\d+ of \\S+ cannot be written\\. ");
 
   /** Where the sink had read it; the timestamp tells a topic from an earlier one of its name. */
-  record Origin(String topic, int partition, long offset, long timestamp) {}
+  record OriginalRecord(String topic, int partition, long offset, long timestamp) {}
 
   /** Empty if the sink ran without context headers. */
-  Optional<Origin> origin() {
+  Optional<OriginalRecord> origin() {
     Optional<Long> partition = number(CONTEXT + "partition");
     Optional<Long> offset = number(CONTEXT + "offset");
     return text(CONTEXT + "topic")
         .filter(topic -> partition.isPresent() && offset.isPresent())
         .map(
             topic ->
-                new Origin(
+                new OriginalRecord(
                     topic,
                     partition.orElseThrow().intValue(),
                     offset.orElseThrow(),

@@ -103,8 +103,8 @@ public final class ReplayCommand implements Callable<Integer> {
 
   private int resendAll(ConnectorFile sink, PendingLetters pending, Resender resender) {
     resender.fenceOthers();
-    Subjects keys = new Subjects(sink, "key");
-    Subjects values = new Subjects(sink, "value");
+    RegistrySubjects keys = new RegistrySubjects(sink, "key");
+    RegistrySubjects values = new RegistrySubjects(sink, "value");
     Summary summary =
         summarise(
             sink,

@@ -1,6 +1,6 @@
 package dev.spanline.tools.replay;
 
-import dev.spanline.tools.replay.DeadLetter.Origin;
+import dev.spanline.tools.replay.DeadLetter.OriginalRecord;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,7 +22,7 @@ final class Resender implements AutoCloseable {
 
   private final Producer<byte[], byte[]> producer;
   private final Optional<String> otherTopic;
-  private final Set<Origin> recent = new LinkedHashSet<>();
+  private final Set<OriginalRecord> recent = new LinkedHashSet<>();
   private long sent;
 
   Resender(Properties given, String transactionalId, Optional<String> otherTopic) {
@@ -55,7 +55,7 @@ final class Resender implements AutoCloseable {
       if (otherTopic.isPresent()) {
         producer.send(letter.resentTo(otherTopic.get(), null));
       } else {
-        Origin origin = letter.origin().orElseThrow();
+        OriginalRecord origin = letter.origin().orElseThrow();
         producer.send(letter.resentTo(origin.topic(), origin.partition()));
       }
     }
@@ -73,7 +73,7 @@ final class Resender implements AutoCloseable {
     producer.close(Duration.ofSeconds(10));
   }
 
-  private boolean isNew(Origin origin) {
+  private boolean isNew(OriginalRecord origin) {
     if (recent.size() == REMEMBERED_ORIGINS) {
       recent.remove(recent.iterator().next());
     }

@@ -17,7 +17,7 @@ import com.google.cloud.bigquery.QueryJobConfiguration;
 import com.google.cloud.bigquery.TableResult;
 import dev.spanline.bigquery.api.RestApi;
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
-import dev.spanline.bigquery.config.Origin;
+import dev.spanline.bigquery.config.OriginalRecord;
 import dev.spanline.bigquery.config.TableRules;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.FieldCatalog;
@@ -63,9 +63,9 @@ final class BigQueryCopy implements Copy {
   }
 
   @Override
-  public Optional<TablePair> pair(SourceTable whole) {
-    Origin origin = new Origin(whole.topic(), database, whole.name());
-    SourceTable table = whole.without(rules.ignoredColumns(origin)::contains);
+  public Optional<TablePair> pair(ComparedTable whole) {
+    OriginalRecord origin = new OriginalRecord(whole.topic(), database, whole.name());
+    ComparedTable table = whole.without(rules.ignoredColumns(origin)::contains);
     TableId id = rules.currentState(origin, List.of()).id();
     Duration staleness = Duration.ofMinutes(Math.max(0, config.maxStalenessMinutes()));
     return Optional.of(
@@ -73,13 +73,13 @@ final class BigQueryCopy implements Copy {
             table,
             id.toString(),
             rows -> tables.table(id).ifPresent(copy -> scan(table, id, copy, rows)),
-            Cells.AS_IN_BIGQUERY,
+            CellFormat.AS_IN_BIGQUERY,
             staleness));
   }
 
   /** By a query, since listing a table leaves out the changes that are not merged yet. */
   private void scan(
-      SourceTable table, TableId id, Table copy, Consumer<List<@Nullable Object>> rows) {
+      ComparedTable table, TableId id, Table copy, Consumer<List<@Nullable Object>> rows) {
     List<TableFieldSchema> fields = copy.getSchema().getFields();
     List<RowField> placed =
         SchemaPlanner.plan(columns(table), fields, TableSpec.isAdopted(copy), name -> false)
@@ -113,7 +113,7 @@ final class BigQueryCopy implements Copy {
     }
   }
 
-  private List<RowField> columns(SourceTable table) {
+  private List<RowField> columns(ComparedTable table) {
     FieldCatalog catalog = new FieldCatalog();
     BitSet used = new BitSet();
     table
@@ -130,13 +130,13 @@ final class BigQueryCopy implements Copy {
   }
 
   private BigQueryType typeOf(ColumnType type) {
-    return switch (type.code()) {
-      case "BOOL", "NUMERIC", "DATE", "TIMESTAMP" -> BigQueryType.valueOf(type.code());
-      case "INT64", "ENUM", "PG_OID" -> BigQueryType.INT64;
-      case "FLOAT32", "FLOAT64" -> BigQueryType.FLOAT64;
-      case "BYTES", "PROTO" -> BigQueryType.BYTES;
-      case "JSON", "PG_JSONB" -> config.jsonAsString() ? BigQueryType.STRING : BigQueryType.JSON;
-      default -> BigQueryType.STRING;
+    return switch (type.element()) {
+      case BOOL, NUMERIC, DATE, TIMESTAMP -> BigQueryType.valueOf(type.code());
+      case INT64, ENUM, PG_OID -> BigQueryType.INT64;
+      case FLOAT32, FLOAT64 -> BigQueryType.FLOAT64;
+      case BYTES, PROTO -> BigQueryType.BYTES;
+      case JSON, PG_JSONB -> config.jsonAsString() ? BigQueryType.STRING : BigQueryType.JSON;
+      case STRING, PG_NUMERIC, UUID, OTHER -> BigQueryType.STRING;
     };
   }
 

@@ -80,8 +80,8 @@ final class Connectors {
     return group.isEmpty() ? "connect-" + sinkFile.name() : group;
   }
 
-  private SourceTable published(SpannerDatabase database, String table) {
-    return new SourceTable(
+  private ComparedTable published(SpannerDatabase database, String table) {
+    return new ComparedTable(
         table, topic(table), source.columns().published(table, database.columns(table)));
   }
 

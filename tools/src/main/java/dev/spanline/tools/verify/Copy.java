@@ -5,7 +5,7 @@ import java.util.Optional;
 /** Where a sink keeps its copies of the source's tables. */
 interface Copy extends AutoCloseable {
   /** Empty if the sink leaves the table out on purpose. */
-  Optional<TablePair> pair(SourceTable table);
+  Optional<TablePair> pair(ComparedTable table);
 
   @Override
   default void close() {}

@@ -25,10 +25,10 @@ final class DigestFile implements AutoCloseable {
   private static final int PART_BITS = 6;
   private static final int MAX_SPLITS = Long.SIZE / PART_BITS;
 
-  private static final List<Sightings.Read> READS = List.of(Sightings.Read.values());
+  private static final List<KeyObservations.Pass> READS = List.of(KeyObservations.Pass.values());
 
   private interface Entries {
-    void accept(String key, Sightings.Read read, RowDigest digest);
+    void accept(String key, KeyObservations.Pass read, RowDigest digest);
   }
 
   private final Path folder;
@@ -50,7 +50,7 @@ final class DigestFile implements AutoCloseable {
     file.toFile().deleteOnExit();
   }
 
-  void add(String key, Sightings.Read read, RowDigest digest) {
+  void add(String key, KeyObservations.Pass read, RowDigest digest) {
     try {
       if (out == null) {
         out =
@@ -85,7 +85,7 @@ final class DigestFile implements AutoCloseable {
   }
 
   /** Hands over each key once, and deletes the file. */
-  void drain(BiConsumer<String, Sightings> keys) {
+  void drain(BiConsumer<String, KeyObservations> keys) {
     try {
       drain(keys, 0);
     } catch (IOException e) {
@@ -93,13 +93,13 @@ final class DigestFile implements AutoCloseable {
     }
   }
 
-  private void drain(BiConsumer<String, Sightings> keys, int splits) throws IOException {
+  private void drain(BiConsumer<String, KeyObservations> keys, int splits) throws IOException {
     rest();
     if (Files.size(file) <= loadedBytes || splits == MAX_SPLITS) {
-      Map<String, Sightings> loaded = new TreeMap<>();
+      Map<String, KeyObservations> loaded = new TreeMap<>();
       consume(
           (key, read, digest) ->
-              loaded.computeIfAbsent(key, k -> new Sightings()).add(read, digest));
+              loaded.computeIfAbsent(key, k -> new KeyObservations()).add(read, digest));
       loaded.forEach(keys);
       return;
     }

@@ -4,6 +4,7 @@ import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.sink.mapping.MappingSettings;
 import dev.spanline.sink.mapping.NameMapping;
+import dev.spanline.sink.mapping.SourceTable;
 import dev.spanline.sink.mapping.TableMapping;
 import java.time.Duration;
 import java.util.List;
@@ -30,24 +31,24 @@ final class SpannerCopy implements Copy {
   }
 
   @Override
-  public Optional<TablePair> pair(SourceTable table) {
+  public Optional<TablePair> pair(ComparedTable table) {
     return mapping
-        .of(new dev.spanline.sink.mapping.SourceTable("", table.name()))
+        .of(new SourceTable("", table.name()))
         .map(names -> pair(table.without(column -> names.column(column) == null), names));
   }
 
-  private TablePair pair(SourceTable table, TableMapping names) {
+  private TablePair pair(ComparedTable table, TableMapping names) {
     // Unquoted names are lower case in the PostgreSQL dialect.
     String name =
         target.columns(names.name()).isEmpty()
             ? names.name().toLowerCase(Locale.ROOT)
             : names.name();
     return new TablePair(
-        table, name, rows -> scan(table, name, names, rows), Cells.EXACT, Duration.ZERO);
+        table, name, rows -> scan(table, name, names, rows), CellFormat.EXACT, Duration.ZERO);
   }
 
   private void scan(
-      SourceTable table, String name, TableMapping names, Consumer<List<@Nullable Object>> rows) {
+      ComparedTable table, String name, TableMapping names, Consumer<List<@Nullable Object>> rows) {
     Projection projection =
         new Projection(
             table.columnNames().stream()

@@ -1,90 +1,91 @@
 package dev.spanline.tools.verify;
 
-import com.google.cloud.spanner.DatabaseClient;
-import com.google.cloud.spanner.DecodeMode;
 import com.google.cloud.spanner.KeySet;
-import com.google.cloud.spanner.Options;
-import com.google.cloud.spanner.ProtobufResultSet;
-import com.google.cloud.spanner.ReadOnlyTransaction;
-import com.google.cloud.spanner.ResultSet;
-import com.google.cloud.spanner.Spanner;
+import com.google.common.util.concurrent.SimpleTimeLimiter;
+import com.google.common.util.concurrent.UncheckedExecutionException;
 import com.google.protobuf.Value;
 import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.source.spanner.DatabaseReader;
+import dev.spanline.source.spanner.DatabaseReader.TableRead;
 import dev.spanline.source.spanner.StreamCatalog;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A Spanner database: its tables as the source connector sees them, and their rows. */
 final class SpannerDatabase implements AutoCloseable {
-  private static final int MAX_RETRIES = 6;
+  /** The connector retries for ever; a command should not. */
+  private static final Duration SCHEMA_READ_LIMIT = Duration.ofSeconds(45);
 
-  private final SpannerSettings settings;
-  private final DatabaseReader metadata;
+  private final ExecutorService thread = Executors.newSingleThreadExecutor();
+  private final String address;
+  private final DatabaseReader database;
   private final StreamCatalog catalog;
-  private final Spanner spanner;
-  private int retries;
 
   /** With no change stream, tables have all of their stored columns. */
   SpannerDatabase(SpannerSettings settings, String changeStream) {
-    this.settings = settings;
-    metadata = new DatabaseReader(settings, this::noteRetry);
+    address = settings.databaseAndAddress();
+    database = new DatabaseReader(settings, "spanline-verify", () -> {});
     try {
-      catalog = new StreamCatalog(metadata, changeStream);
-      spanner = settings.clientOptions().build().getService();
+      catalog = withinLimit(() -> new StreamCatalog(database, changeStream));
     } catch (RuntimeException e) {
-      metadata.close();
+      close();
       throw e;
     }
   }
 
   List<String> watchedTables() {
-    return catalog.watchedTables();
+    return withinLimit(catalog::watchedTables);
   }
 
   /** Empty if there is no such table. */
   List<CapturedColumn> columns(String table) {
-    retries = 0;
-    return catalog.table(table, catalog.now()).columns();
+    return withinLimit(() -> catalog.table(table, catalog.now()).columns());
   }
 
   /** Reads the rows as they are at one moment, and returns that moment. */
   Instant scan(String table, List<String> columns, Consumer<List<@Nullable Object>> rows) {
-    DatabaseClient client = spanner.getDatabaseClient(settings.database());
-    try (ReadOnlyTransaction snapshot = client.singleUseReadOnlyTransaction();
-        ResultSet result =
-            snapshot.read(
-                table,
-                KeySet.all(),
-                columns,
-                Options.priority(settings.priority()),
-                Options.decodeMode(DecodeMode.LAZY_PER_COL))) {
-      while (result.next()) {
-        List<@Nullable Object> row = new ArrayList<>();
-        for (int i = 0; i < columns.size(); i++) {
-          row.add(plain(((ProtobufResultSet) result).getProtobufValue(i)));
-        }
-        rows.accept(row);
-      }
-      return snapshot.getReadTimestamp().toSqlTimestamp().toInstant();
-    }
+    long now = withinLimit(catalog::now);
+    database
+        .read(new TableRead(table, KeySet.all(), columns, now))
+        .forEachWhile(
+            values -> {
+              rows.accept(plain(values));
+              return true;
+            });
+    return Instant.EPOCH.plusNanos(now);
   }
 
   @Override
   public void close() {
-    spanner.close();
-    metadata.close();
+    thread.shutdownNow();
+    database.close();
   }
 
-  /** The connector retries for ever; a command should not. */
-  private void noteRetry() {
-    if (++retries > MAX_RETRIES) {
-      throw new IllegalStateException(settings.database().getName() + " does not answer.");
+  private <T> T withinLimit(Callable<T> read) {
+    try {
+      return SimpleTimeLimiter.create(thread)
+          .callUninterruptiblyWithTimeout(read, SCHEMA_READ_LIMIT);
+    } catch (TimeoutException e) {
+      throw new IllegalStateException(address + " does not answer.", e);
+    } catch (ExecutionException | UncheckedExecutionException e) {
+      throw e.getCause() instanceof RuntimeException thrown ? thrown : new IllegalStateException(e);
     }
+  }
+
+  private static List<@Nullable Object> plain(List<Value> values) {
+    List<@Nullable Object> plain = new ArrayList<>(values.size());
+    values.forEach(value -> plain.add(plain(value)));
+    return plain;
   }
 
   private static @Nullable Object plain(Value value) {
@@ -92,8 +93,7 @@ final class SpannerDatabase implements AutoCloseable {
       case BOOL_VALUE -> Boolean.toString(value.getBoolValue());
       case NUMBER_VALUE -> Double.toString(value.getNumberValue());
       case STRING_VALUE -> value.getStringValue();
-      case LIST_VALUE ->
-          value.getListValue().getValuesList().stream().map(SpannerDatabase::plain).toList();
+      case LIST_VALUE -> plain(value.getListValue().getValuesList());
       case NULL_VALUE, STRUCT_VALUE, KIND_NOT_SET -> null;
     };
   }

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param staleness how far behind the copy's reads may be, once the sink has written
  */
-record TablePair(SourceTable source, String copyName, Scan copy, Cells cells, Duration staleness) {
+record TablePair(
+    ComparedTable source, String copyName, Scan copy, CellFormat cells, Duration staleness) {
   /** Reads every row, with a value for each of the source's columns: null, text or a list. */
   interface Scan {
     void forEach(Consumer<List<@Nullable Object>> rows);

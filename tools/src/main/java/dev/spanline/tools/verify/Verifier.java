@@ -1,7 +1,7 @@
 package dev.spanline.tools.verify;
 
 import dev.spanline.tools.ProgressBar;
-import dev.spanline.tools.verify.Sightings.Read;
+import dev.spanline.tools.verify.KeyObservations.Pass;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -23,7 +23,7 @@ final class Verifier {
   private static final long LOADED_BYTES = 8 << 20;
 
   /** A table's suspects, with room for its next round. */
-  private record Open(TablePair pair, Findings findings, DigestFile digests) {}
+  private record PendingTable(TablePair pair, TableReport findings, DigestFile digests) {}
 
   private final SpannerDatabase source;
   private final CatchUp catchUp;
@@ -40,16 +40,16 @@ final class Verifier {
     this.err = err;
   }
 
-  List<Findings> compare(List<TablePair> pairs) {
-    List<Open> open =
+  List<TableReport> compare(List<TablePair> pairs) {
+    List<PendingTable> open =
         pairs.stream()
-            .map(pair -> new Open(pair, new Findings(pair, maxListed), newDigests()))
+            .map(pair -> new PendingTable(pair, new TableReport(pair, maxListed), newDigests()))
             .toList();
-    List<Findings> findings = open.stream().map(Open::findings).toList();
+    List<TableReport> findings = open.stream().map(PendingTable::findings).toList();
     try {
       for (int round = 1; round <= ROUNDS && !open.isEmpty(); round++) {
         if (round > 1) {
-          awaitConnectors(open.stream().map(Open::pair).toList());
+          awaitConnectors(open.stream().map(PendingTable::pair).toList());
         }
         open = round(open, round);
       }
@@ -66,12 +66,12 @@ final class Verifier {
   }
 
   /** Returns the tables that still have suspects. */
-  private List<Open> round(List<Open> tables, int round) {
+  private List<PendingTable> round(List<PendingTable> tables, int round) {
     ProgressBar bar = new ProgressBar(err, tables.size());
-    List<Open> open = new ArrayList<>();
+    List<PendingTable> open = new ArrayList<>();
     try {
       for (int done = 0; done < tables.size(); done++) {
-        Open table = tables.get(done);
+        PendingTable table = tables.get(done);
         read(table, bar, done);
         DigestFile suspects = newDigests();
         table.digests.drain((key, seen) -> judge(key, seen, round, table.findings, suspects));
@@ -79,7 +79,7 @@ final class Verifier {
           suspects.close();
         } else {
           suspects.rest();
-          open.add(new Open(table.pair, table.findings, suspects));
+          open.add(new PendingTable(table.pair, table.findings, suspects));
         }
       }
       return open;
@@ -88,11 +88,11 @@ final class Verifier {
     }
   }
 
-  private void read(Open table, ProgressBar bar, int done) {
-    SourceTable original = table.pair.source();
+  private void read(PendingTable table, ProgressBar bar, int done) {
+    ComparedTable original = table.pair.source();
     List<Integer> key = original.key().stream().map(original.columns()::indexOf).toList();
     AtomicLong rows = new AtomicLong();
-    Function<Read, Consumer<List<@Nullable Object>>> into =
+    Function<Pass, Consumer<List<@Nullable Object>>> into =
         read ->
             row -> {
               add(table, key, read, row);
@@ -102,15 +102,16 @@ final class Verifier {
                   () ->
                       "%s: %,d rows of the %s"
                           .formatted(
-                              original.name(), count, read == Read.COPY ? "copy" : "source"));
+                              original.name(), count, read == Pass.COPY ? "copy" : "source"));
             };
-    table.pair.copy().forEach(into.apply(Read.COPY));
+    table.pair.copy().forEach(into.apply(Pass.COPY));
     rows.set(0);
-    lastRead = source.scan(original.name(), original.columnNames(), into.apply(Read.SOURCE));
+    lastRead = source.scan(original.name(), original.columnNames(), into.apply(Pass.SOURCE));
     table.findings.sourceRows(rows.get());
   }
 
-  private static void add(Open table, List<Integer> key, Read read, List<@Nullable Object> row) {
+  private static void add(
+      PendingTable table, List<Integer> key, Pass read, List<@Nullable Object> row) {
     List<String> cells = new ArrayList<>();
     table
         .pair
@@ -125,7 +126,7 @@ final class Verifier {
   }
 
   private static void judge(
-      String key, Sightings seen, int round, Findings findings, DigestFile suspects) {
+      String key, KeyObservations seen, int round, TableReport findings, DigestFile suspects) {
     switch (seen.judge(round == 1)) {
       case WRONG -> findings.wrong(key, seen);
       case EQUAL -> {
@@ -137,8 +138,8 @@ final class Verifier {
         if (round == ROUNDS) {
           findings.keptChanging(key);
         } else {
-          suspects.add(key, Read.EARLIER_COPY, seen.in(Read.COPY));
-          suspects.add(key, Read.EARLIER_SOURCE, seen.in(Read.SOURCE));
+          suspects.add(key, Pass.EARLIER_COPY, seen.in(Pass.COPY));
+          suspects.add(key, Pass.EARLIER_SOURCE, seen.in(Pass.SOURCE));
         }
       }
     }

@@ -117,10 +117,10 @@ public final class VerifyCommand implements Callable<Integer> {
                 ? new CatchUp.ByTime(Duration.ofSeconds(settleSeconds))
                 : new KafkaCatchUp(client, connectors, Duration.ofSeconds(timeoutSeconds))) {
       List<TablePair> pairs = connectors.pairs(source, copy, tables);
-      List<Findings> findings =
+      List<TableReport> findings =
           new Verifier(source, catchUp, workFolder, maxListed, err).compare(pairs);
       findings.forEach(table -> table.lines().forEach(out::println));
-      long wrong = findings.stream().mapToLong(Findings::wrongRows).sum();
+      long wrong = findings.stream().mapToLong(TableReport::wrongRows).sum();
       out.println("Tables compared: " + findings.size() + ". Wrong rows: " + wrong + ".");
       return wrong == 0 ? 0 : WRONG_ROWS;
     }

@@ -27,7 +27,8 @@ class DeadLetterHeadersTest {
     add(letter, "exception.message", message.formatted(offset, partition));
 
     assertThat(letter.origin())
-        .contains(new DeadLetter.Origin("t", partition, offset, letter.record().timestamp()));
+        .contains(
+            new DeadLetter.OriginalRecord("t", partition, offset, letter.record().timestamp()));
     assertThat(letter.cause()).isEqualTo("Too long.");
   }
 

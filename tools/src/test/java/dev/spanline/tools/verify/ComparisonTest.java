@@ -3,8 +3,8 @@ package dev.spanline.tools.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spanline.common.change.ColumnType;
-import dev.spanline.tools.verify.Sightings.Read;
-import dev.spanline.tools.verify.Sightings.Verdict;
+import dev.spanline.tools.verify.KeyObservations.Agreement;
+import dev.spanline.tools.verify.KeyObservations.Pass;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,10 +35,11 @@ class ComparisonTest {
     "a b a c, SUSPECT",
     "a b c b, SUSPECT"
   })
-  void aRowIsWrongOnlyIfNeitherSideMovedWhileTheConnectorsCaughtUp(String reads, Verdict verdict) {
-    Sightings seen = new Sightings();
+  void aRowIsWrongOnlyIfNeitherSideMovedWhileTheConnectorsCaughtUp(
+      String reads, Agreement verdict) {
+    KeyObservations seen = new KeyObservations();
     Iterator<String> values = List.of(reads.split(" ")).iterator();
-    for (Read read : Read.values()) {
+    for (Pass read : Pass.values()) {
       String value = values.next();
       seen.add(read, value.equals("-") ? RowDigest.ABSENT : RowDigest.of(List.of(value)));
     }
@@ -52,10 +53,10 @@ class ComparisonTest {
       throws IOException {
     Path folder = Files.createTempDirectory("digests");
     DigestFile file = new DigestFile(folder, 100);
-    keys.forEach(key -> file.add("é" + key, Read.COPY, RowDigest.of(List.of("x"))));
+    keys.forEach(key -> file.add("é" + key, Pass.COPY, RowDigest.of(List.of("x"))));
 
     List<String> found = new ArrayList<>();
-    file.drain((key, seen) -> found.add(key + " " + seen.in(Read.COPY).rows()));
+    file.drain((key, seen) -> found.add(key + " " + seen.in(Pass.COPY).rows()));
 
     assertThat(found)
         .containsExactlyInAnyOrderElementsOf(
@@ -84,14 +85,14 @@ class ComparisonTest {
           """)
   void valuesAreEqualByMeaning(
       String type, String a, String b, boolean exactly, boolean inBigQuery) {
-    assertThat(equal(Cells.EXACT, type, a, b)).isEqualTo(exactly);
-    assertThat(equal(Cells.AS_IN_BIGQUERY, type, a, b)).isEqualTo(inBigQuery);
+    assertThat(equal(CellFormat.EXACT, type, a, b)).isEqualTo(exactly);
+    assertThat(equal(CellFormat.AS_IN_BIGQUERY, type, a, b)).isEqualTo(inBigQuery);
   }
 
   @Test
   void onlyBigQueryMayLoseTheNullsOfArrays() {
-    for (Cells cells : Cells.values()) {
-      boolean lossy = cells == Cells.AS_IN_BIGQUERY;
+    for (CellFormat cells : CellFormat.values()) {
+      boolean lossy = cells == CellFormat.AS_IN_BIGQUERY;
       assertThat(equal(cells, "ARRAY<STRING>", Arrays.asList("a", null), List.of("a")))
           .isEqualTo(lossy);
       assertThat(equal(cells, "ARRAY<STRING>", null, List.of())).isEqualTo(lossy);
@@ -99,7 +100,7 @@ class ComparisonTest {
     }
   }
 
-  private static boolean equal(Cells cells, String type, Object a, Object b) {
+  private static boolean equal(CellFormat cells, String type, Object a, Object b) {
     return cells.text(ColumnType.parse(type), a).equals(cells.text(ColumnType.parse(type), b));
   }
 }

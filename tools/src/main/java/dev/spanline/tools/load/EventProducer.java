@@ -21,12 +21,12 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Sends events to one topic, and stops at the first that Kafka does not take. */
-final class Publisher implements AutoCloseable {
+final class EventProducer implements AutoCloseable {
   private final String topic;
   private final Producer<String, String> producer;
   private final AtomicReference<KafkaException> failure = new AtomicReference<>();
 
-  Publisher(Properties given, String topic, Optional<Integer> partitions) {
+  EventProducer(Properties given, String topic, Optional<Integer> partitions) {
     this.topic = topic;
     createIfMissing(given, new NewTopic(topic, partitions, Optional.empty()));
     Properties properties = new Properties();

@@ -4,50 +4,50 @@ import java.util.EnumMap;
 import java.util.Map;
 
 /** What two rounds of reading saw under one key, and what follows from that. */
-final class Sightings {
+final class KeyObservations {
   /** In order of time. The connectors catch up between the rounds. */
-  enum Read {
+  enum Pass {
     EARLIER_COPY,
     EARLIER_SOURCE,
     COPY,
     SOURCE
   }
 
-  enum Verdict {
+  enum Agreement {
     EQUAL,
     /** The two differ, and a change may yet be on its way. */
     SUSPECT,
     WRONG
   }
 
-  private final Map<Read, RowDigest> digests = new EnumMap<>(Read.class);
+  private final Map<Pass, RowDigest> digests = new EnumMap<>(Pass.class);
 
-  void add(Read read, RowDigest digest) {
+  void add(Pass read, RowDigest digest) {
     digests.merge(read, digest, RowDigest::plus);
   }
 
-  RowDigest in(Read read) {
+  RowDigest in(Pass read) {
     return digests.getOrDefault(read, RowDigest.ABSENT);
   }
 
   /** Later rounds carry over the earlier reads of suspects alone; the rest are settled. */
-  Verdict judge(boolean firstRound) {
-    RowDigest copy = in(Read.COPY);
-    if (copy.matches(in(Read.SOURCE))) {
-      return Verdict.EQUAL;
+  Agreement judge(boolean firstRound) {
+    RowDigest copy = in(Pass.COPY);
+    if (copy.matches(in(Pass.SOURCE))) {
+      return Agreement.EQUAL;
     }
     if (firstRound) {
-      return Verdict.SUSPECT;
+      return Agreement.SUSPECT;
     }
-    if (!wasSuspect() || copy.matches(in(Read.EARLIER_SOURCE))) {
-      return Verdict.EQUAL;
+    if (!wasSuspect() || copy.matches(in(Pass.EARLIER_SOURCE))) {
+      return Agreement.EQUAL;
     }
     boolean still =
-        in(Read.SOURCE).matches(in(Read.EARLIER_SOURCE)) && copy.matches(in(Read.EARLIER_COPY));
-    return still ? Verdict.WRONG : Verdict.SUSPECT;
+        in(Pass.SOURCE).matches(in(Pass.EARLIER_SOURCE)) && copy.matches(in(Pass.EARLIER_COPY));
+    return still ? Agreement.WRONG : Agreement.SUSPECT;
   }
 
   boolean wasSuspect() {
-    return !in(Read.EARLIER_COPY).matches(in(Read.EARLIER_SOURCE));
+    return !in(Pass.EARLIER_COPY).matches(in(Pass.EARLIER_SOURCE));
   }
 }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Makes the keys or the values of dead letters readable in another topic. Confluent's converters
  * look a record's schema up under the subject of the topic that they read, so it must be there too.
  */
-final class Subjects {
+final class RegistrySubjects {
   private static final int MOST_SCHEMAS = 10_000;
   private static final int WIRE_HEADER_BYTES = 5;
   private static final int NOT_FOUND = 404;
@@ -38,7 +38,7 @@ final class Subjects {
   private final String side;
 
   /** {@code side} is {@code key} or {@code value}. */
-  Subjects(ConnectorFile sink, String side) {
+  RegistrySubjects(ConnectorFile sink, String side) {
     this.sink = sink;
     this.side = side;
   }
@@ -89,7 +89,7 @@ final class Subjects {
                   .formatted(
                       topic,
                       side,
-                      e instanceof Refused
+                      e instanceof RegistryRefusal
                           ? e.getMessage()
                           : e.getClass().getSimpleName() + ". Check that address.")
               + BY_HAND);
@@ -139,14 +139,14 @@ final class Subjects {
     return client.send(request.build(), BodyHandlers.ofString());
   }
 
-  private static String body(HttpResponse<String> answer, String subject) throws Refused {
+  private static String body(HttpResponse<String> answer, String subject) throws RegistryRefusal {
     if (answer.statusCode() == INCOMPATIBLE) {
-      throw new Refused(
+      throw new RegistryRefusal(
           "the subject %s refuses them as incompatible. Set its compatibility to NONE, since it takes the schemas of several tables."
               .formatted(subject));
     }
     if (answer.statusCode() / 100 != 2) {
-      throw new Refused(
+      throw new RegistryRefusal(
           "it answered with HTTP "
               + answer.statusCode()
               + ". Check the rights on "
@@ -161,8 +161,8 @@ final class Subjects {
   }
 
   /** The registry answered, and said no. */
-  private static final class Refused extends IOException {
-    Refused(String reason) {
+  private static final class RegistryRefusal extends IOException {
+    RegistryRefusal(String reason) {
       super(reason);
     }
   }

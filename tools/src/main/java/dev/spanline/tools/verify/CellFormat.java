@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.spanline.common.change.ColumnType;
+import dev.spanline.common.spanner.SpannerType;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -16,7 +17,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Spells values so that two have the same text exactly if the copy holds the source's value. */
-enum Cells {
+enum CellFormat {
   EXACT,
   /** Without what BigQuery cannot hold: nanoseconds, NULL elements, and NULL for an array. */
   AS_IN_BIGQUERY;
@@ -39,26 +40,25 @@ enum Cells {
       return type.array() && this == AS_IN_BIGQUERY ? "[]" : "NULL";
     }
     try {
-      return scalar(type.code(), value.toString());
+      return scalar(type.element(), value.toString());
     } catch (NumberFormatException | DateTimeException | JsonProcessingException e) {
       // PostgreSQL's NaN, or a copy's column of another type.
       return quoted(value.toString());
     }
   }
 
-  private String scalar(String code, String value) throws JsonProcessingException {
-    return switch (code) {
-      case "INT64", "NUMERIC", "PG_NUMERIC" ->
-          new BigDecimal(value).stripTrailingZeros().toPlainString();
+  private String scalar(SpannerType type, String value) throws JsonProcessingException {
+    return switch (type) {
+      case INT64, NUMERIC, PG_NUMERIC -> new BigDecimal(value).stripTrailingZeros().toPlainString();
       // Adding zero turns -0 into 0.
-      case "FLOAT32" -> Float.toString((float) Double.parseDouble(value) + 0f);
-      case "FLOAT64" -> Double.toString(Double.parseDouble(value) + 0d);
-      case "TIMESTAMP" ->
+      case FLOAT32 -> Float.toString((float) Double.parseDouble(value) + 0f);
+      case FLOAT64 -> Double.toString(Double.parseDouble(value) + 0d);
+      case TIMESTAMP ->
           Instant.parse(value)
               .truncatedTo(this == EXACT ? ChronoUnit.NANOS : ChronoUnit.MICROS)
               .toString();
-      case "JSON", "PG_JSONB" -> "JSON " + json(JSON.readTree(value));
-      default -> quoted(value);
+      case JSON, PG_JSONB -> "JSON " + json(JSON.readTree(value));
+      case BOOL, STRING, BYTES, DATE, UUID, PROTO, ENUM, PG_OID, OTHER -> quoted(value);
     };
   }
 
@@ -71,7 +71,7 @@ enum Cells {
           .collect(Collectors.joining(",", "{", "}"));
     }
     if (node.isArray()) {
-      return node.valueStream().map(Cells::json).collect(Collectors.joining(",", "[", "]"));
+      return node.valueStream().map(CellFormat::json).collect(Collectors.joining(",", "[", "]"));
     }
     return node.isNumber() ? node.decimalValue().stripTrailingZeros().toString() : node.toString();
   }

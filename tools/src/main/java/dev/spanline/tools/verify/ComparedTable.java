@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** A Spanner table, with the columns that are to be compared. */
-record SourceTable(String name, String topic, List<CapturedColumn> columns) {
+record ComparedTable(String name, String topic, List<CapturedColumn> columns) {
   /** Key columns always stay. */
-  SourceTable without(Predicate<String> leftOut) {
-    return new SourceTable(
+  ComparedTable without(Predicate<String> leftOut) {
+    return new ComparedTable(
         name,
         topic,
         columns.stream().filter(c -> c.keyOrdinal() > 0 || !leftOut.test(c.name())).toList());

@@ -8,11 +8,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Finds things by their exact name, or else by the only name that differs in case alone. */
-final class Names<T> {
+final class NameLookup<T> {
   private final Map<String, T> exact = new HashMap<>();
   private final Map<String, @Nullable T> folded = new HashMap<>();
 
-  Names(List<T> things, Function<T, String> nameOf) {
+  NameLookup(List<T> things, Function<T, String> nameOf) {
     for (T thing : things) {
       String name = nameOf.apply(thing);
       exact.put(name, thing);

@@ -1,12 +1,12 @@
 package dev.spanline.tools.verify;
 
-import dev.spanline.tools.verify.Sightings.Read;
+import dev.spanline.tools.verify.KeyObservations.Read;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 
 /** What the comparison of one table found. */
-final class Findings {
+final class TableReport {
   private final TablePair pair;
   private final int maxListed;
   private final List<String> listed = new ArrayList<>();
@@ -17,7 +17,7 @@ final class Findings {
   private long inFlight;
   private long changing;
 
-  Findings(TablePair pair, int maxListed) {
+  TableReport(TablePair pair, int maxListed) {
     this.pair = pair;
     this.maxListed = maxListed;
   }
@@ -35,7 +35,7 @@ final class Findings {
     list("changing  " + key);
   }
 
-  void wrong(String key, Sightings seen) {
+  void wrong(String key, KeyObservations seen) {
     RowDigest source = seen.in(Read.SOURCE);
     RowDigest copy = seen.in(Read.COPY);
     if (copy.rows() < source.rows()) {

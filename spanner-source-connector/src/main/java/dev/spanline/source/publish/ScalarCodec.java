@@ -1,8 +1,10 @@
 package dev.spanline.source.publish;
 
 import com.google.protobuf.Value;
+import com.google.protobuf.util.Values;
 import dev.spanline.common.Rfc3339;
 import dev.spanline.common.change.ColumnType;
+import dev.spanline.common.spanner.SpannerType;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -15,82 +17,51 @@ import java.util.concurrent.TimeUnit;
  * Converts between the API's text for a value and what Connect holds. A value has one form, whether
  * it comes from the stream or from a read; else one key could land in two Kafka partitions.
  */
-enum Scalar {
-  BOOL,
-  INT64,
-  FLOAT32,
-  FLOAT64,
-  NUMERIC,
-  BYTES,
-  DATE,
-  TIMESTAMP,
-  TEXT;
-
+record ScalarCodec(SpannerType type) {
   private static final int YEAR_DIGITS = 4;
   private static final int WHOLE_SECONDS_LENGTH = "2026-01-31T12:00:00Z".length();
 
   /** Follows the schemas that {@link ColumnType} gives. */
-  static Scalar of(ColumnType type) {
-    return switch (type.code()) {
-      case "BOOL" -> BOOL;
-      case "INT64", "ENUM", "PG_OID" -> INT64;
-      case "FLOAT32" -> FLOAT32;
-      case "FLOAT64" -> FLOAT64;
-      case "NUMERIC" -> NUMERIC;
-      case "BYTES", "PROTO" -> BYTES;
-      case "DATE" -> DATE;
-      case "TIMESTAMP" -> TIMESTAMP;
-      default -> TEXT;
-    };
-  }
-
   Object parse(String text) {
-    return switch (this) {
+    return switch (type) {
       case BOOL -> bool(text);
-      case INT64 -> Long.valueOf(text);
+      case INT64, ENUM, PG_OID -> Long.valueOf(text);
       case FLOAT32 -> Float.valueOf((float) Double.parseDouble(text));
       case FLOAT64 -> Double.valueOf(text);
       case NUMERIC -> new BigDecimal(text).setScale(ColumnType.NUMERIC_SCALE);
-      case BYTES -> Base64.getDecoder().decode(text);
+      case BYTES, PROTO -> Base64.getDecoder().decode(text);
       case DATE -> date(Rfc3339.parseDate(withFullYear(text)));
       case TIMESTAMP -> isCanonical(text) ? text : Instant.parse(withFullYear(text)).toString();
-      case TEXT -> text;
+      case STRING, PG_NUMERIC, JSON, PG_JSONB, UUID, OTHER -> text;
     };
   }
 
   Object of(double number) {
-    return switch (this) {
-      case FLOAT32 -> Float.valueOf((float) number);
-      case FLOAT64 -> Double.valueOf(number);
-      default -> parse(BigDecimal.valueOf(number).stripTrailingZeros().toPlainString());
-    };
+    if (type == SpannerType.FLOAT32) {
+      return (float) number;
+    }
+    if (type == SpannerType.FLOAT64) {
+      return number;
+    }
+    return parse(BigDecimal.valueOf(number).stripTrailingZeros().toPlainString());
   }
 
   /** The reverse of {@link #parse}, for the keys of a read. */
   Value encode(Object value) {
-    Value.Builder encoded = Value.newBuilder();
-    if (value instanceof Boolean flag) {
-      encoded.setBoolValue(flag);
-    } else if ((this == FLOAT32 || this == FLOAT64) && isFinite((Number) value)) {
-      // Adding zero turns -0.0 into 0.0, which is the same key.
-      encoded.setNumberValue(((Number) value).doubleValue() + 0.0);
-    } else {
-      encoded.setStringValue(text(value));
-    }
-    return encoded.build();
-  }
-
-  private String text(Object value) {
-    return switch (this) {
-      case NUMERIC -> ((BigDecimal) value).toPlainString();
-      case BYTES -> Base64.getEncoder().encodeToString((byte[]) value);
-      case DATE -> LocalDate.ofInstant(((Date) value).toInstant(), ZoneOffset.UTC).toString();
-      default -> value.toString();
+    return switch (type) {
+      case BOOL -> Values.of((boolean) value);
+      case FLOAT32, FLOAT64 -> {
+        double number = ((Number) value).doubleValue();
+        // Adding zero turns -0.0 into 0.0, which is the same key.
+        yield Double.isFinite(number) ? Values.of(number + 0.0) : Values.of(value.toString());
+      }
+      case NUMERIC -> Values.of(((BigDecimal) value).toPlainString());
+      case BYTES, PROTO -> Values.of(Base64.getEncoder().encodeToString((byte[]) value));
+      case DATE ->
+          Values.of(LocalDate.ofInstant(((Date) value).toInstant(), ZoneOffset.UTC).toString());
+      case INT64, ENUM, PG_OID, TIMESTAMP, STRING, PG_NUMERIC, JSON, PG_JSONB, UUID, OTHER ->
+          Values.of(value.toString());
     };
-  }
-
-  private static boolean isFinite(Number number) {
-    return Double.isFinite(number.doubleValue());
   }
 
   private static Boolean bool(String text) {

@@ -9,7 +9,7 @@ import java.util.function.LongFunction;
  * Reads the database as of a time, or as near to it as version retention allows. The oldest
  * readable time is found by trial, since it also depends on when the retention period was changed.
  */
-public final class Versions {
+public final class StaleReads {
   /** Stands back from the moving edge by this fraction of the retention: a minute in an hour. */
   private static final int MARGIN_DIVISOR = 60;
 
@@ -18,7 +18,7 @@ public final class Versions {
   private final StreamCatalog catalog;
   private volatile Edge edge = new Edge(-1, -1);
 
-  public Versions(StreamCatalog catalog) {
+  public StaleReads(StreamCatalog catalog) {
     this.catalog = catalog;
   }
 

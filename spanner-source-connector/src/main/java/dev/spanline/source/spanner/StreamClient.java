@@ -1,0 +1,149 @@
+package dev.spanline.source.spanner;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+
+import com.google.common.collect.Iterators;
+import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.UncheckedExecutionException;
+import com.google.spanner.v1.CreateSessionRequest;
+import com.google.spanner.v1.ExecuteSqlRequest;
+import com.google.spanner.v1.RequestOptions;
+import com.google.spanner.v1.Session;
+import com.google.spanner.v1.SpannerGrpc;
+import dev.spanline.common.spanner.SpannerErrors;
+import dev.spanline.common.spanner.SpannerSettings;
+import dev.spanline.source.transport.ChannelPool;
+import dev.spanline.source.transport.RawMessage;
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.ClientCall;
+import io.grpc.ClientInterceptors;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import io.grpc.auth.MoreCallCredentials;
+import io.grpc.stub.ClientCalls;
+import io.grpc.stub.MetadataUtils;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends change stream queries over Spanner's gRPC API. Google's client would need a thread for each
+ * open query, and buffers by rows rather than bytes. Safe for use by many threads.
+ */
+public final class StreamClient implements AutoCloseable {
+  /** Names the source's requests in Spanner's statistics. */
+  public static final String REQUEST_TAG = "spanline-source";
+
+  private static final Metadata.Key<String> RESOURCE_PREFIX =
+      Metadata.Key.of("google-cloud-resource-prefix", Metadata.ASCII_STRING_MARSHALLER);
+
+  /** Spanner drops a multiplexed session after 28 days. */
+  private static final Duration SESSION_LIFE = Duration.ofDays(7);
+
+  private final SpannerSettings settings;
+  private final RequestRetries retries;
+  private final CallOptions callOptions;
+  private final ChannelPool pool;
+  private final Channel channel;
+  private @Nullable Future<Session> session;
+  private long sessionCreated;
+
+  /** Contacts nothing yet. */
+  public StreamClient(SpannerSettings settings, Runnable onRetry) {
+    this.settings = settings;
+    this.retries = new RequestRetries(settings, onRetry);
+    this.callOptions =
+        settings.emulatorHost().isEmpty()
+            ? CallOptions.DEFAULT.withCallCredentials(
+                MoreCallCredentials.from(settings.gcp().credentials()))
+            : CallOptions.DEFAULT;
+    Metadata routing = new Metadata();
+    routing.put(RESOURCE_PREFIX, settings.database().getName());
+    this.pool = new ChannelPool(settings);
+    this.channel =
+        ClientInterceptors.intercept(pool, MetadataUtils.newAttachHeadersInterceptor(routing));
+  }
+
+  /** The request for a query; null while the session is being made. Never blocks. */
+  public @Nullable ExecuteSqlRequest requestIfReady(ExecuteSqlRequest.Builder query) {
+    Future<Session> pending = session();
+    return pending.isDone() ? request(query, pending) : null;
+  }
+
+  /** A call that the caller must start. */
+  public ClientCall<ExecuteSqlRequest, RawMessage> newQueryCall() {
+    return channel.newCall(RawMessage.STREAMING_SQL, callOptions);
+  }
+
+  /** Throws if Spanner refuses the query. Otherwise its call lasts until this is closed. */
+  public void tryOut(ExecuteSqlRequest.Builder query) {
+    retries.run(
+        () ->
+            Iterators.any(
+                ClientCalls.blockingServerStreamingCall(
+                    channel,
+                    SpannerGrpc.getExecuteStreamingSqlMethod(),
+                    callOptions,
+                    request(query, session())),
+                message -> message.getValuesCount() > 0),
+        SpannerErrors::isTransient);
+  }
+
+  /** Accounts for the latest of {@code failures} in a row, and says how long to wait. */
+  public Duration noteFailure(Status status, int failures) {
+    if (SpannerErrors.isSessionLost(status)) {
+      forgetSession();
+    }
+    return retries.noteFailure(status, failures);
+  }
+
+  public Duration noteFailure(String reason, int failures) {
+    return retries.noteFailure(reason, failures);
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+
+  private ExecuteSqlRequest request(ExecuteSqlRequest.Builder query, Future<Session> pending) {
+    try {
+      query.setSession(Futures.getUnchecked(pending).getName());
+    } catch (UncheckedExecutionException e) {
+      forgetSession();
+      throw Status.fromThrowable(e).asRuntimeException();
+    }
+    // Spanner allows a change stream query only in this kind of transaction.
+    query.getTransactionBuilder().getSingleUseBuilder().getReadOnlyBuilder().setStrong(true);
+    query
+        .getRequestOptionsBuilder()
+        .setPriority(RequestOptions.Priority.valueOf("PRIORITY_" + settings.priority()))
+        .setRequestTag(REQUEST_TAG);
+    return query.build();
+  }
+
+  private synchronized Future<Session> session() {
+    if (session == null || System.nanoTime() - sessionCreated > SESSION_LIFE.toNanos()) {
+      session =
+          ClientCalls.futureUnaryCall(
+              channel.newCall(
+                  SpannerGrpc.getCreateSessionMethod(), callOptions.withDeadlineAfter(1, MINUTES)),
+              CreateSessionRequest.newBuilder()
+                  .setDatabase(settings.database().getName())
+                  .setSession(
+                      Session.newBuilder()
+                          .setMultiplexed(true)
+                          .setCreatorRole(settings.databaseRole()))
+                  .build());
+      sessionCreated = System.nanoTime();
+    }
+    return session;
+  }
+
+  private synchronized void forgetSession() {
+    if (session != null && session.isDone()) {
+      session = null;
+    }
+  }
+}
