@@ -17,7 +17,7 @@ import com.google.cloud.bigquery.QueryJobConfiguration;
 import com.google.cloud.bigquery.TableResult;
 import dev.spanline.bigquery.api.RestApi;
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
-import dev.spanline.bigquery.config.OriginalRecord;
+import dev.spanline.bigquery.config.Origin;
 import dev.spanline.bigquery.config.TableRules;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.FieldCatalog;
@@ -64,7 +64,7 @@ final class BigQueryCopy implements Copy {
 
   @Override
   public Optional<TablePair> pair(ComparedTable whole) {
-    OriginalRecord origin = new OriginalRecord(whole.topic(), database, whole.name());
+    Origin origin = new Origin(whole.topic(), database, whole.name());
     ComparedTable table = whole.without(rules.ignoredColumns(origin)::contains);
     TableId id = rules.currentState(origin, List.of()).id();
     Duration staleness = Duration.ofMinutes(Math.max(0, config.maxStalenessMinutes()));

@@ -1,6 +1,6 @@
 package dev.spanline.tools.verify;
 
-import dev.spanline.tools.verify.KeyObservations.Read;
+import dev.spanline.tools.verify.KeyObservations.Pass;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -36,8 +36,8 @@ final class TableReport {
   }
 
   void wrong(String key, KeyObservations seen) {
-    RowDigest source = seen.in(Read.SOURCE);
-    RowDigest copy = seen.in(Read.COPY);
+    RowDigest source = seen.in(Pass.SOURCE);
+    RowDigest copy = seen.in(Pass.COPY);
     if (copy.rows() < source.rows()) {
       missing++;
       list("missing   " + key);

@@ -40,7 +40,9 @@ final class ChangeRecords {
     declared.add(new TableSchemas.CapturedColumn(Workload.VERSION, ColumnType.parse("INT64"), 0));
     columns = workload.columns().stream().map(ChangeRecords::withConnectValues).toList();
     columns.forEach(
-        c -> declared.add(new TableSchemas.CapturedColumn(c.name(), ColumnType.parse(c.kind().name()), 0)));
+        c ->
+            declared.add(
+                new TableSchemas.CapturedColumn(c.name(), ColumnType.parse(c.kind().name()), 0)));
     for (String table : workload.tables()) {
       String topic = prefix + "." + table;
       tables.put(table, new Table(topic, TableSchemas.of(topic, declared), source(prefix, table)));
