@@ -22,7 +22,7 @@ public final class BigQueryEvolvingSinkConnector extends SinkConnector {
 
   @Override
   public ConfigDef config() {
-    return SinkKeys.definition();
+    return SinkKeys.KEYS.definition();
   }
 
   @Override

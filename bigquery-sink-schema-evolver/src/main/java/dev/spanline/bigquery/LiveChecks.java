@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 
 /** Asks BigQuery, at deployment, whether the datasets exist and the connector may use them. */
-final class LiveChecks {
+record LiveChecks(Validation validation, BigQuerySinkConfig config) {
   private static final Duration TIMEOUT = Duration.ofSeconds(15);
   private static final int TRIES = 6;
   private static final String[] NEEDED = {
@@ -27,14 +27,6 @@ final class LiveChecks {
     SinkKeys.EMULATOR_REST,
     SinkKeys.EMULATOR_GRPC
   };
-
-  private final Validation validation;
-  private final BigQuerySinkConfig config;
-
-  private LiveChecks(Validation validation, BigQuerySinkConfig config) {
-    this.validation = validation;
-    this.config = config;
-  }
 
   /** Mistakes in other keys do not hold these checks back, so that all are reported at once. */
   static void run(Validation validation, Map<String, String> settings) {

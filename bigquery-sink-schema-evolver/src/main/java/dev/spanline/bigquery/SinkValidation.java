@@ -13,7 +13,7 @@ final class SinkValidation {
   private SinkValidation() {}
 
   static Validation ofSettings(Map<String, String> settings) {
-    Validation validation = new Validation(SinkKeys.definition(), settings);
+    Validation validation = new Validation(SinkKeys.KEYS.definition(), settings);
     GcpSettings.validate(validation);
     DeadLetters.validate(validation);
     ColumnListChecks.checkForms(validation, ColumnEntry.all(validation));
@@ -42,6 +42,6 @@ final class SinkValidation {
   private static String template(Validation validation, String key) {
     return validation.isGiven(key)
         ? validation.given(key)
-        : String.valueOf(SinkKeys.definition().defaultValues().get(key));
+        : String.valueOf(SinkKeys.KEYS.definition().defaultValues().get(key));
   }
 }

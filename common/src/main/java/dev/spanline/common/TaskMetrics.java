@@ -2,6 +2,7 @@ package dev.spanline.common;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import org.apache.kafka.common.metrics.Gauge;
@@ -29,6 +30,13 @@ public final class TaskMetrics implements AutoCloseable {
     LongAdder count = new LongAdder();
     gauge(name, description, count::sum);
     return count;
+  }
+
+  /** A current value, which the caller sets. */
+  public AtomicLong gauge(String name, String description) {
+    AtomicLong value = new AtomicLong();
+    gauge(name, description, value::get);
+    return value;
   }
 
   /** A current value; {@code value} is called on JMX threads. */

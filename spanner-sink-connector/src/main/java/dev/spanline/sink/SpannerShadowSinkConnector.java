@@ -21,7 +21,7 @@ public final class SpannerShadowSinkConnector extends SinkConnector {
 
   @Override
   public ConfigDef config() {
-    return SpannerSinkConfig.definition();
+    return SpannerSinkConfig.KEYS.definition();
   }
 
   @Override

@@ -1,6 +1,15 @@
 package dev.spanline.sink;
 
+import static org.apache.kafka.common.config.ConfigDef.Importance.HIGH;
+import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
+import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
+import static org.apache.kafka.common.config.ConfigDef.Type.BOOLEAN;
+import static org.apache.kafka.common.config.ConfigDef.Type.INT;
+import static org.apache.kafka.common.config.ConfigDef.Type.LONG;
+import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
+
 import com.google.cloud.spanner.DatabaseId;
+import dev.spanline.common.config.Keys;
 import dev.spanline.common.config.TextRules;
 import dev.spanline.common.config.Validation;
 import dev.spanline.common.sink.DeadLetters;
@@ -12,41 +21,68 @@ import dev.spanline.sink.store.WriteOptions;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
 
 /** The Spanner sink's settings. */
 final class SpannerSinkConfig extends AbstractConfig {
-  static final String SHADOW_INSTANCE_ID = "shadow.instance.id";
-  static final String SHADOW_DATABASE_ID = "shadow.database.id";
-  static final String SHADOW_PREFIX = "shadow.table.prefix";
-  static final String SHADOW_CREATE = "shadow.tables.create";
-  static final String TAG = "spanner.transaction.tag";
-  static final String EXCLUDE = "spanner.exclude.from.change.streams";
-  static final String BATCH_EVENTS = "batch.max.events";
-  static final String BUFFER_BYTES = "buffer.max.bytes";
-  static final String WAIT_TIMEOUT = "wait.timeout.ms";
-  static final String WAIT_EVENTS = "wait.max.events";
-  static final String SCHEMA_REFRESH = "schema.refresh.ms";
-
   private static final long LONGEST_MILLIS = Duration.ofDays(3650).toMillis();
 
-  SpannerSinkConfig(Map<String, String> settings) {
-    super(definition(), settings, false);
-  }
+  static final Keys KEYS = new Keys(SpannerSettings.KEYS, EventSettings.KEYS);
 
-  static ConfigDef definition() {
-    ConfigDef definition = SpannerSettings.define(new ConfigDef());
-    defineShadows(definition);
-    EventSettings.define(definition);
-    defineWrites(definition);
-    return definition;
+  static final String SHADOW_INSTANCE_ID =
+      KEYS.add("shadow.instance.id", STRING, "", HIGH)
+          .doc("The instance of a separate database for shadow tables, in the same project.");
+  static final String SHADOW_DATABASE_ID =
+      KEYS.add("shadow.database.id", STRING, "", HIGH)
+          .doc("A separate database for shadow tables. With none, they are in the target.");
+  static final String SHADOW_PREFIX =
+      KEYS.add("shadow.table.prefix", STRING, "shadow_", MEDIUM)
+          .doc("What a shadow table's name starts with. A missing last underscore is added.");
+  static final String SHADOW_CREATE =
+      KEYS.add("shadow.tables.create", BOOLEAN, true, MEDIUM)
+          .doc("Whether the sink creates shadow tables, and adds its columns to existing ones.");
+  static final String TAG =
+      KEYS.add("spanner.transaction.tag", STRING, "txBy=spanline", LOW)
+          .doc("The tag of every transaction, shown in Spanner's statistics and change streams.");
+  static final String EXCLUDE =
+      KEYS.add("spanner.exclude.from.change.streams", BOOLEAN, false, MEDIUM)
+          .doc("Whether writes are left out of change streams that have allow_txn_exclusion.");
+  static final String BATCH_EVENTS =
+      KEYS.add("batch.max.events", INT, 2000, Range.atLeast(1), LOW)
+          .doc("The most events in one transaction. Spanner's own limits may allow fewer.");
+  static final String BUFFER_BYTES =
+      KEYS.add("buffer.max.bytes", LONG, 64L << 20, Range.atLeast(1024), LOW)
+          .doc("About how much heap a task may fill with events. Half is for events that wait.");
+  static final String WAIT_TIMEOUT =
+      KEYS.add(
+              "wait.timeout.ms",
+              LONG,
+              Duration.ofHours(1).toMillis(),
+              Range.between(1, LONGEST_MILLIS),
+              MEDIUM)
+          .doc(
+              "How long an event may wait for a parent row or a unique value, once the task has caught up, before it is a bad record.");
+  static final String WAIT_EVENTS =
+      KEYS.add("wait.max.events", INT, 20_000, Range.atLeast(1), LOW)
+          .doc(
+              "The most waiting events that a task keeps in memory. Others are read again from Kafka.");
+  static final String SCHEMA_REFRESH =
+      KEYS.add(
+              "schema.refresh.ms",
+              LONG,
+              Duration.ofMinutes(1).toMillis(),
+              Range.between(0, LONGEST_MILLIS),
+              LOW)
+          .doc(
+              "How often the target's schema is read. An event that does not fit it has it read at once.");
+
+  SpannerSinkConfig(Map<String, String> settings) {
+    super(KEYS.definition(), settings, false);
   }
 
   /** Every problem that shows without contacting Spanner. */
   static Validation validate(Map<String, String> settings) {
-    Validation validation = new Validation(definition(), settings);
+    Validation validation = new Validation(KEYS.definition(), settings);
     SpannerSettings.validate(validation);
     EventSettings.validate(validation);
     DeadLetters.validate(validation);
@@ -101,84 +137,5 @@ final class SpannerSinkConfig extends AbstractConfig {
 
   Duration schemaRefresh() {
     return Duration.ofMillis(getLong(SCHEMA_REFRESH));
-  }
-
-  private static void defineShadows(ConfigDef definition) {
-    definition
-        .define(
-            SHADOW_INSTANCE_ID,
-            ConfigDef.Type.STRING,
-            "",
-            Importance.HIGH,
-            "The instance of a separate database for shadow tables, in the same project.")
-        .define(
-            SHADOW_DATABASE_ID,
-            ConfigDef.Type.STRING,
-            "",
-            Importance.HIGH,
-            "A separate database for shadow tables. With none, they are in the target.")
-        .define(
-            SHADOW_PREFIX,
-            ConfigDef.Type.STRING,
-            "shadow_",
-            Importance.MEDIUM,
-            "What a shadow table's name starts with. A missing last underscore is added.")
-        .define(
-            SHADOW_CREATE,
-            ConfigDef.Type.BOOLEAN,
-            true,
-            Importance.MEDIUM,
-            "Whether the sink creates shadow tables, and adds its columns to existing ones.");
-  }
-
-  private static void defineWrites(ConfigDef definition) {
-    definition
-        .define(
-            TAG,
-            ConfigDef.Type.STRING,
-            "txBy=spanline",
-            Importance.LOW,
-            "The tag of every transaction, shown in Spanner's statistics and change streams.")
-        .define(
-            EXCLUDE,
-            ConfigDef.Type.BOOLEAN,
-            false,
-            Importance.MEDIUM,
-            "Whether writes are left out of change streams that have allow_txn_exclusion.")
-        .define(
-            BATCH_EVENTS,
-            ConfigDef.Type.INT,
-            2000,
-            Range.atLeast(1),
-            Importance.LOW,
-            "The most events in one transaction. Spanner's own limits may allow fewer.")
-        .define(
-            BUFFER_BYTES,
-            ConfigDef.Type.LONG,
-            64L << 20,
-            Range.atLeast(1024),
-            Importance.LOW,
-            "About how much heap a task may fill with events. Half is for events that wait.")
-        .define(
-            WAIT_TIMEOUT,
-            ConfigDef.Type.LONG,
-            Duration.ofHours(1).toMillis(),
-            Range.between(1, LONGEST_MILLIS),
-            Importance.MEDIUM,
-            "How long an event may wait for a parent row or a unique value, once the task has caught up, before it is a bad record.")
-        .define(
-            WAIT_EVENTS,
-            ConfigDef.Type.INT,
-            20_000,
-            Range.atLeast(1),
-            Importance.LOW,
-            "The most waiting events that a task keeps in memory. Others are read again from Kafka.")
-        .define(
-            SCHEMA_REFRESH,
-            ConfigDef.Type.LONG,
-            Duration.ofMinutes(1).toMillis(),
-            Range.between(0, LONGEST_MILLIS),
-            Importance.LOW,
-            "How often the target's schema is read. An event that does not fit it has it read at once.");
   }
 }

@@ -34,7 +34,11 @@ final class TargetChecks {
   private TargetChecks(Validation validation) {
     this.validation = validation;
     this.mapping =
-        MappingSettings.read(validation).map(NameMapping::check).filter(MappingCheck::hasEntries);
+        validation
+            .parse(MappingSettings.KEYS)
+            .map(MappingSettings::read)
+            .map(NameMapping::check)
+            .filter(MappingCheck::hasEntries);
     this.separateShadows =
         validation.isGiven(SHADOW_INSTANCE_ID) && validation.isGiven(SHADOW_DATABASE_ID);
   }
@@ -42,7 +46,9 @@ final class TargetChecks {
   static void run(Validation validation) {
     TargetChecks checks = new TargetChecks(validation);
     checks.mapping.ifPresent(mapping -> mapping.againstSession(checks::report));
-    SpannerSettings.of(validation)
+    validation
+        .parse(SpannerSettings.KEYS)
+        .map(SpannerSettings::new)
         .ifPresent(
             settings -> {
               DatabaseCheck.run(validation, settings, settings.addressKey(), checks::checkTarget);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.spanner.v1.CommitRequest;
+import com.google.spanner.v1.CreateSessionRequest;
 import io.grpc.Status;
 import java.io.IOException;
 import java.time.Duration;
@@ -69,6 +70,29 @@ class OutageIT {
           .asString()
           .contains("offset 2")
           .doesNotContain("secret");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSessionThatCouldNotBeMadeIsAskedForAgain(boolean inShadows) throws IOException {
+    try (Databases databases = Databases.googleSql(true, TABLE);
+        SpannerProxy proxy = proxyFor(databases);
+        RunningTask task = through(proxy, databases)) {
+      String broken = (inShadows ? databases.shadows() : databases.target()).name();
+      AtomicBoolean due = new AtomicBoolean(true);
+      proxy.refuse(
+          request ->
+              request instanceof CreateSessionRequest create
+                      && create.getDatabase().endsWith("/" + broken)
+                      && due.getAndSet(false)
+                  ? Status.INTERNAL
+                  : Status.OK);
+
+      task.apply(writes(1));
+
+      assertThat(due).isFalse();
+      assertThat(databases.rows("SELECT id FROM t")).containsExactly("0");
     }
   }
 

@@ -20,18 +20,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds the entries of table and column lists that have no effect. */
-final class FilterChecks {
+record FilterChecks(SourceConfig config, @Nullable Validation validation) {
   private static final Logger LOG = LoggerFactory.getLogger(FilterChecks.class);
 
-  private final SourceConfig config;
-  private final @Nullable Validation validation;
-
   /** With no {@code validation}, as when a task starts, every finding is a warning. */
-  FilterChecks(SourceConfig config, @Nullable Validation validation) {
-    this.config = config;
-    this.validation = validation;
-  }
-
   void run(StreamCatalog catalog, List<String> watched) {
     checkEntries(TABLE_INCLUDE, watched);
     checkEntries(TABLE_EXCLUDE, watched);

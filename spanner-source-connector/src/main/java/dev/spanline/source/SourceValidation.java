@@ -11,6 +11,7 @@ import dev.spanline.common.spanner.DatabaseCheck;
 import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.source.config.SourceConfig;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Finds the mistakes in a source's settings, each on the key that fixes it. */
 final class SourceValidation {
@@ -21,7 +22,7 @@ final class SourceValidation {
 
   /** The checks that contact nothing. */
   static Validation ofSettings(Map<String, String> settings) {
-    Validation validation = new Validation(SourceConfig.definition(), settings);
+    Validation validation = new Validation(SourceConfig.KEYS.definition(), settings);
     boolean parses = validation.passed();
     SpannerSettings.validate(validation);
     if (validation.given(ERRORS_TOLERANCE).equalsIgnoreCase("all")) {
@@ -53,12 +54,11 @@ final class SourceValidation {
   static Validation withDatabase(Map<String, String> settings) {
     Validation validation = ofSettings(settings);
     validation.rejectMistypedKeys();
-    boolean parses = new Validation(SourceConfig.definition(), settings).passed();
+    boolean parses = new Validation(SourceConfig.KEYS.definition(), settings).passed();
     if (parses) {
       ProgressReporter.checkTransforms(new SourceConfig(settings), validation);
     }
-    DatabaseCheck.run(
-        validation,
+    Consumer<DatabaseCheck> checks =
         check -> {
           DatabaseId id = check.settings().database();
           if (check.exists(id, SpannerSettings.INSTANCE_ID, SpannerSettings.DATABASE_ID)
@@ -69,7 +69,11 @@ final class SourceValidation {
             }
             StreamChecks.run(config, validation);
           }
-        });
+        };
+    validation
+        .parse(SpannerSettings.KEYS)
+        .map(SpannerSettings::new)
+        .ifPresent(spanner -> DatabaseCheck.run(validation, spanner, spanner.addressKey(), checks));
     return validation;
   }
 }

@@ -23,7 +23,7 @@ public final class SpannerChangeStreamConnector extends SourceConnector {
 
   @Override
   public ConfigDef config() {
-    return SourceConfig.definition();
+    return SourceConfig.KEYS.definition();
   }
 
   @Override

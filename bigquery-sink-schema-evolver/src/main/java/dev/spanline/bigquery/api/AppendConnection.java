@@ -36,7 +36,7 @@ public final class AppendConnection implements AutoCloseable {
   private final String address;
   private final String stream;
   private final DescriptorProto descriptor;
-  private final Runnable onEnd;
+
   private final ClientCallStreamObserver<AppendRowsRequest> requests;
   private boolean introduced;
   private @Nullable ApiFailure ending;
@@ -46,12 +46,11 @@ public final class AppendConnection implements AutoCloseable {
       Function<StreamObserver<AppendRowsResponse>, StreamObserver<AppendRowsRequest>> appendRows,
       String address,
       String stream,
-      DescriptorProto descriptor,
-      Runnable onEnd) {
+      DescriptorProto descriptor) {
     this.address = address;
     this.stream = stream;
     this.descriptor = descriptor;
-    this.onEnd = onEnd;
+
     this.requests = (ClientCallStreamObserver<AppendRowsRequest>) appendRows.apply(new Responses());
   }
 
@@ -103,7 +102,7 @@ public final class AppendConnection implements AutoCloseable {
   private synchronized void end(ApiFailure failure) {
     if (ending == null) {
       ending = failure.at(address);
-      onEnd.run();
+
       // With several requests under way, there is no telling which one was found invalid.
       Answer last = new Answer(ending, failure.kind() == Kind.INVALID && unanswered.size() == 1);
       unanswered.forEach(answer -> answer.complete(last));

@@ -14,15 +14,9 @@ import java.util.List;
  * Finds out what the connector may do, and changes nothing. Each check blocks, and throws an
  * ApiFailure.
  */
-public final class Permissions {
+public record Permissions(RestApi rest) {
   private static final String APPEND = "bigquery.tables.updateData";
   private static final long SAMPLED_TABLES = 10;
-
-  private final RestApi rest;
-
-  Permissions(RestApi rest) {
-    this.rest = rest;
-  }
 
   /** Throws if the table exists and the sink lacks the permission to append to it. */
   public void checkAppend(TableId id) {

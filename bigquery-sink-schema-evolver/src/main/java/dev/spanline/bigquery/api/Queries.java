@@ -19,25 +19,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs SQL and reads its result page by page. */
-public final class Queries {
+public record Queries(RestApi rest, String project, Duration limit) {
   private static final Logger LOG = LoggerFactory.getLogger(Queries.class);
   private static final long ROWS_PER_PAGE = 5000;
 
   /** Beyond this the query is given up, so that its table reports why it is waiting. */
   private static final Duration LIMIT = Duration.ofMinutes(10);
 
-  private final RestApi rest;
-  private final String project;
-  private final Duration limit;
-
   public Queries(RestApi rest, String project) {
     this(rest, project, LIMIT);
-  }
-
-  Queries(RestApi rest, String project, Duration limit) {
-    this.limit = limit;
-    this.rest = rest;
-    this.project = project;
   }
 
   /**

@@ -13,7 +13,7 @@ import org.apache.kafka.common.config.AbstractConfig;
 /** The sink's settings, typed. {@link SinkKeys} defines them. */
 public final class BigQuerySinkConfig extends AbstractConfig {
   public BigQuerySinkConfig(Map<String, String> settings) {
-    super(SinkKeys.definition(), settings, false);
+    super(SinkKeys.KEYS.definition(), settings, false);
   }
 
   public GcpSettings gcp() {

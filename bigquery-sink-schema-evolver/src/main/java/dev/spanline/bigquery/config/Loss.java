@@ -1,6 +1,8 @@
 package dev.spanline.bigquery.config;
 
+import java.util.Arrays;
 import java.util.Locale;
+import org.apache.kafka.common.config.ConfigDef.ValidList;
 
 /** The ways in which BigQuery cannot hold a value as it is. */
 public enum Loss {
@@ -8,6 +10,9 @@ public enum Loss {
   NULL_ARRAYS("a NULL array, which BigQuery stores as an empty one"),
   NANOSECONDS("a time finer than the microseconds that BigQuery stores"),
   LONE_SURROGATES("text or a name with half of a surrogate pair, which UTF-8 cannot spell");
+
+  static final ValidList SETTINGS =
+      ValidList.in(Arrays.stream(values()).map(Loss::setting).toArray(String[]::new));
 
   private final String description;
 

@@ -31,6 +31,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Date;
 import java.util.Map;
 import java.util.function.ToLongFunction;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
@@ -186,12 +187,7 @@ final class Scalars {
   }
 
   static byte[] asBytes(Object value) {
-    if (value instanceof ByteBuffer buffer) {
-      byte[] bytes = new byte[buffer.remaining()];
-      buffer.duplicate().get(bytes);
-      return bytes;
-    }
-    return (byte[]) value;
+    return value instanceof ByteBuffer buffer ? Utils.toArray(buffer) : (byte[]) value;
   }
 
   private static double asDouble(Object value) {

@@ -46,13 +46,8 @@ public record Binding(
     List<RowField> all = new ArrayList<>(columns);
     if (table.stream().anyMatch(field -> field.getName().equals(MetadataColumns.WRITE_TIME))) {
       all.add(
-          new RowField(
-              FieldCatalog.WRITE_TIME,
-              MetadataColumns.WRITE_TIME,
-              BigQueryType.TIMESTAMP,
-              false,
-              true,
-              List.of()));
+          RowField.required(
+              FieldCatalog.WRITE_TIME, MetadataColumns.WRITE_TIME, BigQueryType.TIMESTAMP));
     }
     return all;
   }
@@ -102,6 +97,6 @@ public record Binding(
   }
 
   private static RowField text(int number, String name) {
-    return new RowField(number, name, BigQueryType.STRING, false, true, List.of());
+    return RowField.required(number, name, BigQueryType.STRING);
   }
 }

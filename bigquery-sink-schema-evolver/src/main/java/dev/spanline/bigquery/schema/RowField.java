@@ -30,4 +30,9 @@ public record RowField(
       List<RowField> children) {
     this(number, name, type, repeated, alwaysSet, children, FieldCatalog.ROOT, false);
   }
+
+  /** A top-level field that has one value in every row. */
+  public static RowField required(int number, String name, BigQueryType type) {
+    return new RowField(number, name, type, false, true, List.of());
+  }
 }

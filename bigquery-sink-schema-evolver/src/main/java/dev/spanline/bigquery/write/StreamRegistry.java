@@ -141,6 +141,6 @@ final class StreamRegistry {
   }
 
   private static RowField column(int number, String name, BigQueryType type) {
-    return new RowField(number, name, type, false, true, List.of());
+    return RowField.required(number, name, type);
   }
 }

@@ -13,6 +13,7 @@ import dev.spanline.bigquery.row.RecordEncoder;
 import dev.spanline.bigquery.schema.Binding;
 import dev.spanline.bigquery.schema.SchemaPlanner;
 import dev.spanline.bigquery.schema.TableId;
+import dev.spanline.bigquery.write.Delivery.Admission;
 import dev.spanline.common.TaskMetrics;
 import dev.spanline.common.sink.HeldRecord;
 import dev.spanline.common.sink.UnsettledOffsets;
@@ -164,7 +165,7 @@ final class ScriptedLane {
 
   private AppendConnection connect(String stream, DescriptorProto descriptor) {
     return new AppendConnection(
-        answers -> new Requests(stream, answers), "nowhere", stream, descriptor, () -> {});
+        answers -> new Requests(stream, answers), "nowhere", stream, descriptor);
   }
 
   private final class Admin implements TableAdmin {

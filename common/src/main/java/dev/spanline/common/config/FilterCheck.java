@@ -1,8 +1,10 @@
 package dev.spanline.common.config;
 
+import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
+import static org.apache.kafka.common.config.ConfigDef.Type.BOOLEAN;
+
 import java.util.Collection;
 import java.util.List;
-import org.apache.kafka.common.config.ConfigDef;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -11,22 +13,18 @@ import org.slf4j.LoggerFactory;
  * and in a list that excludes it lets through what was meant to be kept out.
  */
 public final class FilterCheck {
-  public static final String STRICT = "filters.strict";
+  public static final Keys KEYS = new Keys();
+
+  public static final String STRICT =
+      KEYS.add("filters.strict", BOOLEAN, false, MEDIUM)
+          .doc(
+              "Whether validation refuses an entry of a table or column list that matches nothing,"
+                  + " wherever the names can be known. Otherwise such an entry gets a warning in the log.");
 
   private static final Logger LOG = LoggerFactory.getLogger(FilterCheck.class);
   private static final int SUGGESTIONS = 3;
 
   private FilterCheck() {}
-
-  public static ConfigDef define(ConfigDef definition) {
-    return definition.define(
-        STRICT,
-        ConfigDef.Type.BOOLEAN,
-        false,
-        ConfigDef.Importance.MEDIUM,
-        "Whether validation refuses an entry of a table or column list that matches nothing,"
-            + " wherever the names can be known. Otherwise such an entry gets a warning in the log.");
-  }
 
   /** For validation: refuses the entry under {@code filters.strict}, and otherwise warns. */
   public static void report(

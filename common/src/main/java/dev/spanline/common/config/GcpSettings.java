@@ -1,6 +1,12 @@
 package dev.spanline.common.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.kafka.common.config.ConfigDef.Importance.HIGH;
+import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
+import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
+import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
+import static org.apache.kafka.common.config.ConfigDef.Type.PASSWORD;
+import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import com.google.auth.oauth2.GoogleCredentials;
 import com.google.auth.oauth2.ImpersonatedCredentials;
@@ -12,57 +18,31 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** The {@code gcp.*} keys: the project, and who the connector acts as. */
-public final class GcpSettings {
-  public static final String PROJECT_ID = "gcp.project.id";
-  public static final String CREDENTIALS_FILE = "gcp.credentials.file";
-  public static final String CREDENTIALS_JSON = "gcp.credentials.json";
-  public static final String IMPERSONATE = "gcp.impersonate.service.account";
+public record GcpSettings(AbstractConfig config) {
+  public static final Keys KEYS = new Keys();
+
+  public static final String PROJECT_ID =
+      KEYS.add("gcp.project.id", STRING, NO_DEFAULT_VALUE, TextRules.REQUIRED, HIGH)
+          .doc("The Google Cloud project.");
+  public static final String CREDENTIALS_FILE =
+      KEYS.add("gcp.credentials.file", STRING, "", MEDIUM)
+          .doc(
+              "The path, on every worker, of a service account's or user's JSON key. With no key given, Application Default Credentials are used.");
+  public static final String CREDENTIALS_JSON =
+      KEYS.add("gcp.credentials.json", PASSWORD, "", MEDIUM)
+          .doc("A service account's or user's JSON key, inline.");
+  public static final String IMPERSONATE =
+      KEYS.add("gcp.impersonate.service.account", STRING, "", LOW)
+          .doc("The email address of a service account to act as.");
 
   private static final List<String> SCOPES =
       List.of("https://www.googleapis.com/auth/cloud-platform");
   private static final int MAX_KEY_FILE_BYTES = 64 * 1024;
 
-  private final AbstractConfig config;
-
-  /** {@code config} must have been parsed with a definition that went through {@link #define}. */
-  public GcpSettings(AbstractConfig config) {
-    this.config = config;
-  }
-
-  public static ConfigDef define(ConfigDef definition) {
-    return definition
-        .define(
-            PROJECT_ID,
-            ConfigDef.Type.STRING,
-            ConfigDef.NO_DEFAULT_VALUE,
-            TextRules.REQUIRED,
-            Importance.HIGH,
-            "The Google Cloud project.")
-        .define(
-            CREDENTIALS_FILE,
-            ConfigDef.Type.STRING,
-            "",
-            Importance.MEDIUM,
-            "The path, on every worker, of a service account's or user's JSON key. With no key given, Application Default Credentials are used.")
-        .define(
-            CREDENTIALS_JSON,
-            ConfigDef.Type.PASSWORD,
-            "",
-            Importance.MEDIUM,
-            "A service account's or user's JSON key, inline.")
-        .define(
-            IMPERSONATE,
-            ConfigDef.Type.STRING,
-            "",
-            Importance.LOW,
-            "The email address of a service account to act as.");
-  }
-
+  /** {@code config} must have been parsed with a definition that includes {@link #KEYS}. */
   /** Checks the credentials that were given, without contacting anything. */
   public static void validate(Validation validation) {
     boolean fromFile = validation.isGiven(CREDENTIALS_FILE);

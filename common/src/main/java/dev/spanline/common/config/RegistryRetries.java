@@ -17,17 +17,11 @@ import org.slf4j.LoggerFactory;
  * converter marks as retriable, and Confluent's converters do not mark a refused connection. That
  * is retried only inside the converter, {@code max.retries} times.
  */
-public final class RegistryRetries {
+public record RegistryRetries(Map<String, String> settings) {
   private static final Logger LOG = LoggerFactory.getLogger(RegistryRetries.class);
   private static final Duration SHORT_OUTAGE = Duration.ofMinutes(2);
   private static final String RETRY_TIMEOUT = "errors.retry.timeout";
   private static final List<String> SIDES = List.of("key.converter", "value.converter");
-
-  private final Map<String, String> settings;
-
-  private RegistryRetries(Map<String, String> settings) {
-    this.settings = settings;
-  }
 
   public static void warn(Map<String, String> settings) {
     List<String> remedies = missingFrom(settings);

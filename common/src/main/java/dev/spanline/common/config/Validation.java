@@ -1,15 +1,19 @@
 package dev.spanline.common.config;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
@@ -61,6 +65,16 @@ public final class Validation {
     return Arrays.stream(keys)
         .map(values::get)
         .allMatch(value -> value == null || value.errorMessages().isEmpty());
+  }
+
+  /** The settings of a group of keys, unless one of them has a problem. */
+  public Optional<AbstractConfig> parse(Keys keys) {
+    ConfigDef definition = keys.definition();
+    Map<String, String> given =
+        Maps.toMap(Sets.filter(definition.names(), this::isGiven), this::given);
+    return areUsable(definition.names().toArray(String[]::new))
+        ? Optional.of(new AbstractConfig(definition, given, false))
+        : Optional.empty();
   }
 
   /**

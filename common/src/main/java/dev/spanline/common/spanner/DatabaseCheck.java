@@ -18,24 +18,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Asks Spanner, during validation, whether databases exist and may be used. */
-public final class DatabaseCheck {
+public record DatabaseCheck(Validation validation, SpannerSettings settings, Spanner spanner) {
   private static final int MOST_NAMES = 20;
-
-  private final Validation validation;
-  private final SpannerSettings settings;
-  private final Spanner spanner;
-
-  private DatabaseCheck(Validation validation, SpannerSettings settings, Spanner spanner) {
-    this.validation = validation;
-    this.settings = settings;
-    this.spanner = spanner;
-  }
-
-  /** Runs the checks within a time limit, unless a key that says how to connect has a problem. */
-  public static void run(Validation validation, Consumer<DatabaseCheck> checks) {
-    SpannerSettings.of(validation)
-        .ifPresent(settings -> run(validation, settings, settings.addressKey(), checks));
-  }
 
   /** Runs the checks within a time limit. A failure that they do not report goes on {@code key}. */
   public static void run(
@@ -48,14 +32,6 @@ public final class DatabaseCheck {
             checks.accept(new DatabaseCheck(validation, settings, spanner));
           }
         });
-  }
-
-  public SpannerSettings settings() {
-    return settings;
-  }
-
-  public Spanner spanner() {
-    return spanner;
   }
 
   /** Whether the database answers a query. If not, the key at fault is told what does exist. */

@@ -1,84 +1,59 @@
 package dev.spanline.common.spanner;
 
-import static java.util.stream.Collectors.toMap;
+import static org.apache.kafka.common.config.ConfigDef.Importance.HIGH;
+import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
+import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
+import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import com.google.cloud.NoCredentials;
 import com.google.cloud.spanner.DatabaseId;
 import com.google.cloud.spanner.Options.RpcPriority;
 import com.google.cloud.spanner.SpannerOptions;
 import dev.spanline.common.config.GcpSettings;
+import dev.spanline.common.config.Keys;
 import dev.spanline.common.config.TextRules;
 import dev.spanline.common.config.Validation;
 import io.grpc.ManagedChannelBuilder;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.CaseInsensitiveValidString;
-import org.apache.kafka.common.config.ConfigDef.Importance;
 
 /** The keys that say which Spanner database to use and how to reach it, {@code gcp.*} included. */
 public final class SpannerSettings {
-  public static final String INSTANCE_ID = "spanner.instance.id";
-  public static final String DATABASE_ID = "spanner.database.id";
-  public static final String DATABASE_ROLE = "spanner.database.role";
-  public static final String PRIORITY = "spanner.priority";
-  public static final String ENDPOINT = "spanner.endpoint";
-  public static final String EMULATOR_HOST = "spanner.emulator.host";
+  public static final Keys KEYS = new Keys(GcpSettings.KEYS);
+
+  public static final String INSTANCE_ID =
+      KEYS.add("spanner.instance.id", STRING, NO_DEFAULT_VALUE, TextRules.REQUIRED, HIGH)
+          .doc("The Spanner instance.");
+  public static final String DATABASE_ID =
+      KEYS.add("spanner.database.id", STRING, NO_DEFAULT_VALUE, TextRules.REQUIRED, HIGH)
+          .doc("The Spanner database.");
+  public static final String DATABASE_ROLE =
+      KEYS.add("spanner.database.role", STRING, "", LOW)
+          .doc("The database role to use, under fine-grained access control.");
+  public static final String PRIORITY =
+      KEYS.add(
+              "spanner.priority",
+              STRING,
+              "HIGH",
+              CaseInsensitiveValidString.in("LOW", "MEDIUM", "HIGH"),
+              LOW)
+          .doc("The priority of every request to Spanner.");
+  public static final String ENDPOINT =
+      KEYS.add("spanner.endpoint", STRING, "", LOW)
+          .doc("A regional or private endpoint, such as spanner.europe-west3.rep.googleapis.com.");
+  public static final String EMULATOR_HOST =
+      KEYS.add("spanner.emulator.host", STRING, "", TextRules.HOST_AND_PORT, LOW)
+          .doc("The host:port of an emulator, reached in plaintext with no credentials.");
 
   private final AbstractConfig config;
   private final GcpSettings gcp;
 
-  /** {@code config} must have been parsed with a definition that went through {@link #define}. */
+  /** {@code config} must have been parsed with a definition that includes {@link #KEYS}. */
   public SpannerSettings(AbstractConfig config) {
     this.config = config;
     this.gcp = new GcpSettings(config);
-  }
-
-  public static ConfigDef define(ConfigDef definition) {
-    return GcpSettings.define(definition)
-        .define(
-            INSTANCE_ID,
-            ConfigDef.Type.STRING,
-            ConfigDef.NO_DEFAULT_VALUE,
-            TextRules.REQUIRED,
-            Importance.HIGH,
-            "The Spanner instance.")
-        .define(
-            DATABASE_ID,
-            ConfigDef.Type.STRING,
-            ConfigDef.NO_DEFAULT_VALUE,
-            TextRules.REQUIRED,
-            Importance.HIGH,
-            "The Spanner database.")
-        .define(
-            DATABASE_ROLE,
-            ConfigDef.Type.STRING,
-            "",
-            Importance.LOW,
-            "The database role to use, under fine-grained access control.")
-        .define(
-            PRIORITY,
-            ConfigDef.Type.STRING,
-            "HIGH",
-            CaseInsensitiveValidString.in("LOW", "MEDIUM", "HIGH"),
-            Importance.LOW,
-            "The priority of every request to Spanner.")
-        .define(
-            ENDPOINT,
-            ConfigDef.Type.STRING,
-            "",
-            Importance.LOW,
-            "A regional or private endpoint, such as spanner.europe-west3.rep.googleapis.com.")
-        .define(
-            EMULATOR_HOST,
-            ConfigDef.Type.STRING,
-            "",
-            TextRules.HOST_AND_PORT,
-            Importance.LOW,
-            "The host:port of an emulator, reached in plaintext with no credentials.");
   }
 
   public static void validate(Validation validation) {
@@ -86,19 +61,6 @@ public final class SpannerSettings {
     if (validation.isGiven(ENDPOINT) && validation.isGiven(EMULATOR_HOST)) {
       validation.reject(ENDPOINT, "Set this or " + EMULATOR_HOST + ", not both.");
     }
-  }
-
-  /** The settings that are being validated, unless one of their keys has a problem. */
-  public static Optional<SpannerSettings> of(Validation validation) {
-    ConfigDef definition = define(new ConfigDef());
-    if (!validation.areUsable(definition.names().toArray(String[]::new))) {
-      return Optional.empty();
-    }
-    Map<String, String> given =
-        definition.names().stream()
-            .filter(validation::isGiven)
-            .collect(toMap(key -> key, validation::given));
-    return Optional.of(new SpannerSettings(new AbstractConfig(definition, given, false)));
   }
 
   public GcpSettings gcp() {

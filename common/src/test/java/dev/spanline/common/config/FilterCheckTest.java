@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.config.ConfigDef;
 import org.junit.jupiter.api.Test;
 
 class FilterCheckTest {
@@ -26,7 +25,7 @@ class FilterCheckTest {
   }
 
   private static Validation reported(Map<String, String> settings) {
-    Validation validation = new Validation(FilterCheck.define(new ConfigDef()), settings);
+    Validation validation = new Validation(FilterCheck.KEYS.definition(), settings);
     FilterCheck.report(validation, "columns", "customers.emial", KNOWN);
     return validation;
   }

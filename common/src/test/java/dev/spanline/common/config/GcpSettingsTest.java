@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Keys are only parsed here; nothing asks for a token. */
 class GcpSettingsTest {
-  private static final ConfigDef DEFINITION = GcpSettings.define(new ConfigDef());
+  private static final ConfigDef DEFINITION = GcpSettings.KEYS.definition();
   private static final String ACCOUNT = "reader@p.iam.gserviceaccount.com";
 
   @TempDir Path folder;

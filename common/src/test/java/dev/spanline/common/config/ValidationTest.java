@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ValidationTest {
   private static final ConfigDef DEFINITION =
-      SpannerSettings.define(new ConfigDef())
+      SpannerSettings.KEYS
+          .definition()
           .define("topic.prefix", ConfigDef.Type.STRING, "", ConfigDef.Importance.LOW, "");
 
   @ParameterizedTest

@@ -87,8 +87,10 @@ abstract sealed class Protocol {
         data.commit(plan.rows(), Map.of());
         dataCommitted = true;
         shadow.commit(List.of(), plan.shadows());
-      } catch (SpannerException e) {
-        if (dataCommitted || BatchFailure.of(e) == BatchFailure.TRANSIENT) {
+      } catch (RuntimeException e) {
+        boolean refused =
+            e instanceof SpannerException known && BatchFailure.of(known) != BatchFailure.TRANSIENT;
+        if (dataCommitted || !refused) {
           plan.verdicts().forEach(TwoTransactions::markIfWritten);
         }
         throw e;

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.connect.data.Date;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
@@ -73,12 +74,7 @@ final class ConnectValues {
     if (value instanceof java.util.Date date) {
       return time(schema, epochMillis(date));
     }
-    if (value instanceof ByteBuffer buffer) {
-      byte[] bytes = new byte[buffer.remaining()];
-      buffer.duplicate().get(bytes);
-      return bytes;
-    }
-    return container(schema, value);
+    return value instanceof ByteBuffer buffer ? Utils.toArray(buffer) : container(schema, value);
   }
 
   @SuppressWarnings("JavaUtilDate") // Connect's own type; toInstant fails on its SQL subclasses.

@@ -8,6 +8,7 @@ import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import com.google.common.base.Ascii;
 import dev.spanline.common.cdc.UnavailableValues;
+import dev.spanline.common.config.Keys;
 import dev.spanline.common.config.TextRules;
 import dev.spanline.common.config.Validation;
 import dev.spanline.sink.convert.BytesEncoding;
@@ -20,41 +21,36 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.ValidList;
 import org.apache.kafka.common.config.ConfigDef.ValidString;
 
 /** The keys that say how events are read, mapped and converted. */
 public final class EventSettings {
-  static final String UNKNOWN_COLUMNS = "mapping.unknown.columns";
-  static final String PLACEHOLDER = "debezium.unavailable.value.placeholder";
-
   private static final String AUTO = "auto";
   private static final String IGNORE = "ignore";
 
-  private EventSettings() {}
+  public static final Keys KEYS = new Keys(MappingSettings.KEYS);
 
-  /** Adds the keys, and returns the same definition. */
-  public static ConfigDef define(ConfigDef definition) {
-    MappingSettings.define(definition);
-    return definition
-        .define(
-            UNKNOWN_COLUMNS,
-            STRING,
-            "fail",
-            ValidString.in("fail", IGNORE),
-            MEDIUM,
-            "What an event column that the target lacks does: fail makes the event a bad record,"
-                + " and ignore leaves the value out and logs the column once.")
-        .define(
-            BytesEncoding.KEY,
-            STRING,
-            AUTO,
-            ValidString.in(AUTO, "hex", "base64", "utf8"),
-            MEDIUM,
+  static final String UNKNOWN_COLUMNS =
+      KEYS.add("mapping.unknown.columns", STRING, "fail", ValidString.in("fail", IGNORE), MEDIUM)
+          .doc(
+              "What an event column that the target lacks does: fail makes the event a bad record,"
+                  + " and ignore leaves the value out and logs the column once.");
+  static final String PLACEHOLDER =
+      KEYS.add(
+              "debezium.unavailable.value.placeholder",
+              STRING,
+              UnavailableValues.DEFAULT_PLACEHOLDER,
+              TextRules.REQUIRED,
+              LOW)
+          .doc("Debezium's unavailable.value.placeholder, which marks unchanged TOAST values.");
+
+  static {
+    KEYS.add(BytesEncoding.KEY, STRING, AUTO, ValidString.in(AUTO, "hex", "base64", "utf8"), MEDIUM)
+        .doc(
             "How text for a BYTES column is decoded. auto is hex for Datastream's MySQL and Oracle"
-                + " events, and base64 for all others.")
-        .define(
+                + " events, and base64 for all others.");
+    KEYS.add(
             LossyConversion.KEY,
             LIST,
             "",
@@ -62,18 +58,14 @@ public final class EventSettings {
                 Arrays.stream(LossyConversion.values())
                     .map(LossyConversion::setting)
                     .toArray(String[]::new)),
-            MEDIUM,
+            MEDIUM)
+        .doc(
             "The losses to accept in place of refusing a value: numeric (round half-up to nine"
                 + " decimals), float (take the nearest), json (round its numbers to FLOAT64), date"
-                + " (drop the time of day) and bool (any integer but zero is true).")
-        .define(
-            PLACEHOLDER,
-            STRING,
-            UnavailableValues.DEFAULT_PLACEHOLDER,
-            TextRules.REQUIRED,
-            LOW,
-            "Debezium's unavailable.value.placeholder, which marks unchanged TOAST values.");
+                + " (drop the time of day) and bool (any integer but zero is true).");
   }
+
+  private EventSettings() {}
 
   public static void validate(Validation validation) {
     MappingSettings.validate(validation);

@@ -165,9 +165,10 @@ final class Dispatcher {
 
   private void measure() {
     int writing = inFlight == null ? 0 : inFlight.size();
-    metrics.setBuffered(
-        ready.size() + parking.size() + writing,
-        ready.bytes() + parking.bytes() + (inFlight == null ? 0 : inFlight.bytes()),
+    metrics.bufferedEvents.set(ready.size() + parking.size() + writing);
+    metrics.bufferedBytes.set(
+        ready.bytes() + parking.bytes() + (inFlight == null ? 0 : inFlight.bytes()));
+    metrics.waitingEvents.set(
         parking.size() + (inFlight != null && inFlight.isParked() ? writing : 0));
   }
 

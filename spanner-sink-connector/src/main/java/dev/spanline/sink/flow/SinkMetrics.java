@@ -2,22 +2,23 @@ package dev.spanline.sink.flow;
 
 import dev.spanline.common.TaskMetrics;
 import dev.spanline.sink.order.Effect;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
 /** The metrics of one task. */
 public final class SinkMetrics {
   final LongAdder retries;
   final LongAdder rereads;
+  final AtomicLong bufferedEvents;
+  final AtomicLong bufferedBytes;
+  final AtomicLong waitingEvents;
+  final AtomicLong deferredRecords;
   private final LongAdder applied;
   private final LongAdder stale;
   private final LongAdder tied;
   private final LongAdder late;
   private final LongAdder transactions;
   private final LongAdder schemaChanges;
-  private volatile long bufferedEvents;
-  private volatile long bufferedBytes;
-  private volatile long waitingEvents;
-  private volatile long deferredRecords;
 
   public SinkMetrics(TaskMetrics task) {
     applied = task.counter("rows-written-total", "Events that were applied.");
@@ -28,12 +29,10 @@ public final class SinkMetrics {
     schemaChanges = task.counter("schema-changes-total", "Changes seen in the target's schema.");
     retries = task.counter("retries-total", "Attempts that were aborted or failed in passing.");
     rereads = task.counter("rereads-total", "Times that deferred records were fetched again.");
-    task.gauge("buffered-events", "Events in memory, waiting ones included.", () -> bufferedEvents);
-    task.gauge(
-        "buffered-bytes", "The estimated size of the events in memory.", () -> bufferedBytes);
-    task.gauge("waiting-events", "Events in memory that wait for another.", () -> waitingEvents);
-    task.gauge(
-        "deferred-records", "Waiting records that were left in Kafka.", () -> deferredRecords);
+    bufferedEvents = task.gauge("buffered-events", "Events in memory, waiting ones included.");
+    bufferedBytes = task.gauge("buffered-bytes", "The estimated size of the events in memory.");
+    waitingEvents = task.gauge("waiting-events", "Events in memory that wait for another.");
+    deferredRecords = task.gauge("deferred-records", "Waiting records that were left in Kafka.");
   }
 
   public void countTransaction() {
@@ -42,16 +41,6 @@ public final class SinkMetrics {
 
   public void countSchemaChange() {
     schemaChanges.increment();
-  }
-
-  void setBuffered(long events, long bytes, long waiting) {
-    bufferedEvents = events;
-    bufferedBytes = bytes;
-    waitingEvents = waiting;
-  }
-
-  void setDeferred(long records) {
-    deferredRecords = records;
   }
 
   void count(Effect effect) {

@@ -191,7 +191,7 @@ public final class SpannerPipeline implements AbstractSinkTask.Pipeline {
   }
 
   private void measure() {
-    parts.metrics().setDeferred(deferred.size());
+    parts.metrics().deferredRecords.set(deferred.size());
     lag.update(deferred.oldestMillis());
   }
 

@@ -1,6 +1,5 @@
 package dev.spanline.sink.mapping;
 
-import static java.util.stream.Collectors.toMap;
 import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
 import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
@@ -8,78 +7,58 @@ import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import com.google.common.base.Splitter;
 import dev.spanline.common.config.FilterCheck;
+import dev.spanline.common.config.Keys;
 import dev.spanline.common.config.TextRules;
 import dev.spanline.common.config.Validation;
 import dev.spanline.sink.convert.SourceType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 
 /** The keys that say how the source's tables and columns map to the target's. */
 public final class MappingSettings {
-  public static final String SESSION_FILE = "mapping.session.file";
-  public static final String OVERRIDES_FILE = "mapping.overrides.file";
-  public static final String TABLE_OVERRIDES = "mapping.table.overrides";
-  public static final String COLUMN_OVERRIDES = "mapping.column.overrides";
-  public static final String SHARDS_FILE = "mapping.shards.file";
-  public static final String DROP_TABLES = "mapping.drop.tables";
-  public static final String DROP_COLUMNS = "mapping.drop.columns";
+  public static final Keys KEYS = new Keys(FilterCheck.KEYS);
 
-  private static final Splitter COMMAS = Splitter.on(',').trimResults().omitEmptyStrings();
+  public static final String SESSION_FILE =
+      KEYS.add("mapping.session.file", STRING, "", MEDIUM)
+          .doc("A session file of the Spanner migration tool, at this path on every worker.");
+  public static final String OVERRIDES_FILE =
+      KEYS.add("mapping.overrides.file", STRING, "", MEDIUM)
+          .doc("A JSON file of renamedTables and renamedColumns, at this path on every worker.");
+  public static final String TABLE_OVERRIDES =
+      KEYS.add("mapping.table.overrides", STRING, "", MEDIUM)
+          .doc("New table names: [{Old, New}, ...].");
+  public static final String COLUMN_OVERRIDES =
+      KEYS.add("mapping.column.overrides", STRING, "", MEDIUM)
+          .doc("New column names, with the source table on both sides: [{T.old, T.new}, ...].");
+  public static final String SHARDS_FILE =
+      KEYS.add("mapping.shards.file", LIST, "", MEDIUM)
+          .doc(
+              "JSON or HOCON files of SchemaToShardId or shardConfigs, which fill the session file's shard"
+                  + " id columns. Several are merged.");
+  public static final String DROP_TABLES =
+      KEYS.add("mapping.drop.tables", LIST, "", LOW)
+          .doc("Source tables whose events are left out.");
+  public static final String DROP_COLUMNS =
+      KEYS.add("mapping.drop.columns", LIST, "", LOW)
+          .doc("Source columns that are left out, as table.column, or as column for every table.");
 
-  private MappingSettings() {}
-
-  public static void define(ConfigDef definition) {
-    FilterCheck.define(definition)
-        .define(
-            SESSION_FILE,
-            STRING,
-            "",
-            MEDIUM,
-            "A session file of the Spanner migration tool, at this path on every worker.")
-        .define(
-            OVERRIDES_FILE,
-            STRING,
-            "",
-            MEDIUM,
-            "A JSON file of renamedTables and renamedColumns, at this path on every worker.")
-        .define(TABLE_OVERRIDES, STRING, "", MEDIUM, "New table names: [{Old, New}, ...].")
-        .define(
-            COLUMN_OVERRIDES,
-            STRING,
-            "",
-            MEDIUM,
-            "New column names, with the source table on both sides: [{T.old, T.new}, ...].")
-        .define(
-            SHARDS_FILE,
-            LIST,
-            "",
-            MEDIUM,
-            "JSON or HOCON files of SchemaToShardId or shardConfigs, which fill the session file's shard"
-                + " id columns. Several are merged.")
-        .define(DROP_TABLES, LIST, "", LOW, "Source tables whose events are left out.")
-        .define(
-            DROP_COLUMNS,
-            LIST,
-            "",
-            LOW,
-            "Source columns that are left out, as table.column, or as column for every table.")
-        .define(
-            SourceType.KEY,
-            LIST,
-            "",
-            LOW,
+  static {
+    KEYS.add(SourceType.KEY, LIST, "", LOW)
+        .doc(
             "The types of source columns whose events do not carry one, as table.column:type."
                 + " The types are "
                 + String.join(", ", SourceType.shortNames())
                 + ".");
   }
+
+  private static final Splitter COMMAS = Splitter.on(',').trimResults().omitEmptyStrings();
+
+  private MappingSettings() {}
 
   /** Reads the files, and reports each problem on its key. */
   public static void validate(Validation validation) {
@@ -107,20 +86,6 @@ public final class MappingSettings {
           "Give overrides in this file or in %s and %s, not in both."
               .formatted(TABLE_OVERRIDES, COLUMN_OVERRIDES));
     }
-  }
-
-  /** The mapping that is being validated, unless one of its keys has a problem. */
-  public static Optional<NameMapping> read(Validation validation) {
-    ConfigDef definition = new ConfigDef();
-    define(definition);
-    if (!validation.areUsable(definition.names().toArray(String[]::new))) {
-      return Optional.empty();
-    }
-    Map<String, String> given =
-        definition.names().stream()
-            .filter(validation::isGiven)
-            .collect(toMap(key -> key, validation::given));
-    return Optional.of(read(new AbstractConfig(definition, given, false)));
   }
 
   public static NameMapping read(AbstractConfig config) {

@@ -4,12 +4,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.cloud.spanner.DatabaseClient;
 import com.google.cloud.spanner.DatabaseId;
-import com.google.cloud.spanner.Options.RpcPriority;
-import com.google.cloud.spanner.Spanner;
 import com.google.cloud.spanner.SpannerExceptionFactory;
 import com.google.common.base.Stopwatch;
 import dev.spanline.common.spanner.InformationSchema;
 import dev.spanline.common.spanner.SchemaReader;
+import dev.spanline.common.spanner.SpannerClient;
+import dev.spanline.common.spanner.SpannerSettings;
 import io.grpc.Context;
 import java.time.Duration;
 import java.util.Collection;
@@ -24,7 +24,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One database, and time limits on the calls to it: the client's own are an hour. */
-final class Database {
+record Database(
+    SpannerClient spanner,
+    SpannerSettings settings,
+    DatabaseId id,
+    ScheduledExecutorService timer) {
   /** Schemas are read inside {@code put}, which must return well within the consumer's interval. */
   private static final Duration SCHEMA_READ_LIMIT = Duration.ofSeconds(45);
 
@@ -32,25 +36,6 @@ final class Database {
   private static final Duration FIRST_WARNING = Duration.ofSeconds(10);
   private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(1);
   private static final Logger LOG = LoggerFactory.getLogger(Database.class);
-
-  private final Supplier<Spanner> spanner;
-  private final String address;
-  private final DatabaseId id;
-  private final RpcPriority priority;
-  private final ScheduledExecutorService timer;
-
-  Database(
-      Supplier<Spanner> spanner,
-      String address,
-      DatabaseId id,
-      RpcPriority priority,
-      ScheduledExecutorService timer) {
-    this.spanner = spanner;
-    this.address = address;
-    this.id = id;
-    this.priority = priority;
-    this.timer = timer;
-  }
 
   DatabaseClient client() {
     return spanner.get().getDatabaseClient(id);
@@ -97,14 +82,12 @@ final class Database {
 
   @Override
   public String toString() {
-    return "Database " + id.getName() + " at " + address;
+    return "Database " + id.getName() + " at " + settings.address();
   }
 
   private <T> T readSchema(Function<SchemaReader, T> read) {
-    return within(
-        "a read of its schema",
-        SCHEMA_READ_LIMIT,
-        () -> read.apply(new SchemaReader(client(), priority)));
+    Supplier<T> work = () -> read.apply(new SchemaReader(client(), settings.priority()));
+    return spanner.call(id, () -> within("a read of its schema", SCHEMA_READ_LIMIT, work));
   }
 
   /** From the timer's thread, since the caller's is blocked, and the client retries in silence. */

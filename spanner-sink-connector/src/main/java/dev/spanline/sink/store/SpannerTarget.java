@@ -1,17 +1,16 @@
 package dev.spanline.sink.store;
 
-import static com.google.common.base.Preconditions.checkState;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.api.gax.longrunning.OperationTimedPollAlgorithm;
 import com.google.api.gax.retrying.RetrySettings;
 import com.google.cloud.spanner.DatabaseId;
-import com.google.cloud.spanner.Spanner;
 import com.google.cloud.spanner.SpannerException;
 import com.google.cloud.spanner.SpannerOptions;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.spanline.common.spanner.Catalog;
 import dev.spanline.common.spanner.InformationSchema;
+import dev.spanline.common.spanner.SpannerClient;
 import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.sink.apply.BatchFailure;
 import dev.spanline.sink.apply.BatchWriter;
@@ -23,7 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /** One task's connection to the target and to the shadow tables. */
 public final class SpannerTarget implements Target, SchemaSource, AutoCloseable {
@@ -37,38 +36,31 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
           .build();
 
   private final ScheduledThreadPoolExecutor timer;
-  private final SpannerOptions clientOptions;
+  private final SpannerClient client;
   private final Database target;
+  private final Database shadows;
   private final ShadowSettings shadowSettings;
   private final ShadowTables shadowTables;
   private final BatchWriter writer;
-  private @Nullable Spanner spanner;
-  private boolean closed;
 
   /** Contacts nothing yet. {@code onCommit} runs after each transaction, on the writing thread. */
   public SpannerTarget(
       SpannerSettings settings, ShadowSettings shadow, WriteOptions options, Runnable onCommit) {
-    SpannerOptions.Builder client = settings.clientOptions();
-    client
+    SpannerOptions.Builder clientOptions = settings.clientOptions();
+    clientOptions
         .getDatabaseAdminStubSettingsBuilder()
         .updateDatabaseDdlOperationSettings()
         .setPollingAlgorithm(OperationTimedPollAlgorithm.create(DDL_POLLING));
-    this.clientOptions = client.build();
+    this.client = new SpannerClient(clientOptions);
     this.timer =
         new ScheduledThreadPoolExecutor(
             1,
             new ThreadFactoryBuilder().setNameFormat("spanline-deadlines").setDaemon(true).build());
     timer.setRemoveOnCancelPolicy(true);
-    this.target =
-        new Database(
-            this::connection, settings.address(), settings.database(), options.priority(), timer);
+    this.target = new Database(client, settings, settings.database(), timer);
     this.shadowSettings = shadow;
     DatabaseId separate = shadow.database();
-    Database shadows =
-        separate == null
-            ? target
-            : new Database(
-                this::connection, settings.address(), separate, options.priority(), timer);
+    this.shadows = separate == null ? target : new Database(client, settings, separate, timer);
     this.shadowTables = new ShadowTables(shadows, shadow);
     Store data = new SpannerStore(target, options, shadowTables::of, onCommit);
     this.writer =
@@ -96,9 +88,15 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
 
   @Override
   public void write(Catalog catalog, List<Submission> batch, boolean checkDependencies) {
+    Supplier<Boolean> work =
+        () -> {
+          shadowTables.prepare(catalog, batch);
+          writer.write(catalog, batch, checkDependencies);
+          return true;
+        };
     try {
-      shadowTables.prepare(catalog, batch);
-      writer.write(catalog, batch, checkDependencies);
+      // Either database may have lost its session.
+      client.call(target.id(), () -> client.call(shadows.id(), work));
     } catch (SpannerException e) {
       if (BatchFailure.of(e) == BatchFailure.SCHEMA_CHANGED) {
         shadowTables.forget();
@@ -108,23 +106,11 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
   }
 
   @Override
-  public synchronized void close() {
-    closed = true;
+  public void close() {
     try {
-      if (spanner != null) {
-        spanner.close();
-      }
+      client.close();
     } finally {
       timer.shutdownNow();
     }
-  }
-
-  /** Made at first use, so that a failure to connect is tried again like any other. */
-  private synchronized Spanner connection() {
-    checkState(!closed, "The task has stopped.");
-    if (spanner == null) {
-      spanner = clientOptions.getService();
-    }
-    return spanner;
   }
 }

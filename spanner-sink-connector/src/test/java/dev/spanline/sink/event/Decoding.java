@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** A decoder in front of a target whose schema a test can change. */
@@ -63,8 +62,7 @@ public final class Decoding implements LiveCatalog {
 
   List<RowChange> changes(SinkRecord record) {
     if (decoder == null) {
-      AbstractConfig config =
-          new AbstractConfig(EventSettings.define(new ConfigDef()), settings, false);
+      AbstractConfig config = new AbstractConfig(EventSettings.KEYS.definition(), settings, false);
       decoder = new ChangeDecoder(config, this);
     }
     return decoder.decode(record);

@@ -67,8 +67,7 @@ class DamagedMappingTest {
         key.endsWith(".file")
             ? Files.writeString(folder.resolve("mapping"), text).toString()
             : text;
-    ConfigDef definition = new ConfigDef();
-    MappingSettings.define(definition);
+    ConfigDef definition = MappingSettings.KEYS.definition();
     return catchThrowable(
         () -> MappingSettings.read(new AbstractConfig(definition, Map.of(key, value), false)));
   }

@@ -113,8 +113,7 @@ class MappingSettingsTest {
   }
 
   private static Map<String, String> problems(Map<String, String> settings) {
-    ConfigDef definition = new ConfigDef();
-    MappingSettings.define(definition);
+    ConfigDef definition = MappingSettings.KEYS.definition();
     Validation validation = new Validation(definition, settings);
     MappingSettings.validate(validation);
     return validation.result().configValues().stream()

@@ -24,7 +24,8 @@ import java.util.Optional;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** Reads the columns that updates left alone, as of their commit. Blocks; safe for many threads. */
-public final class RowFetcher {
+public record RowFetcher(
+    DatabaseReader database, StreamCatalog catalog, StaleReads staleReads, SourceMetrics metrics) {
   private static final long MAX_RESULT_BYTES = 1 << 20;
 
   /** The {@code slots}, which include the key's, of the rows with these keys. */
@@ -42,22 +43,6 @@ public final class RowFetcher {
 
   /** At the commit the table was not as the shape has it. */
   public record Differs(StreamCatalog.TableVersion table) implements Outcome {}
-
-  private final DatabaseReader database;
-  private final StreamCatalog catalog;
-  private final StaleReads staleReads;
-  private final SourceMetrics metrics;
-
-  public RowFetcher(
-      DatabaseReader database,
-      StreamCatalog catalog,
-      StaleReads staleReads,
-      SourceMetrics metrics) {
-    this.database = database;
-    this.catalog = catalog;
-    this.staleReads = staleReads;
-    this.metrics = metrics;
-  }
 
   Outcome fetch(Request request) {
     try {

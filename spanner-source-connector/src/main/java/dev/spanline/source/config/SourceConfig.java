@@ -6,8 +6,14 @@ import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 import static org.apache.kafka.common.config.ConfigDef.Range.atLeast;
 import static org.apache.kafka.common.config.ConfigDef.Range.between;
+import static org.apache.kafka.common.config.ConfigDef.Type.BOOLEAN;
+import static org.apache.kafka.common.config.ConfigDef.Type.INT;
+import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
+import static org.apache.kafka.common.config.ConfigDef.Type.LONG;
+import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import dev.spanline.common.config.FilterCheck;
+import dev.spanline.common.config.Keys;
 import dev.spanline.common.config.TextRules;
 import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.source.time.Nanos;
@@ -19,213 +25,102 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.CaseInsensitiveValidString;
 import org.apache.kafka.common.config.ConfigDef.ValidString;
 
 /** The source's settings. */
 public final class SourceConfig extends AbstractConfig {
-  public static final String CHANGE_STREAM = "spanner.change.stream";
-  public static final String TOPIC_PREFIX = "topic.prefix";
-  public static final String START = "start.timestamp";
-  public static final String END = "end.timestamp";
-  public static final String ROW_MODE = "row.mode";
-  public static final String TOMBSTONES = "tombstones.on.delete";
-  public static final String TABLE_INCLUDE = "table.include.list";
-  public static final String TABLE_EXCLUDE = "table.exclude.list";
-  public static final String COLUMN_INCLUDE = "column.include.list";
-  public static final String COLUMN_EXCLUDE = "column.exclude.list";
-  public static final String FIELD_NAMES = "field.name.adjustment.mode";
-  public static final String SNAPSHOT_MODE = "snapshot.mode";
-  public static final String REQUEST_TABLES = "snapshot.request.tables";
-  public static final String REQUEST_ID = "snapshot.request.id";
-  public static final String SNAPSHOT_PARALLELISM = "snapshot.parallelism";
-  public static final String DATA_BOOST = "snapshot.data.boost";
-  public static final String HEARTBEAT_INTERVAL = "heartbeat.interval.ms";
-  public static final String STALL_TIMEOUT = "query.stall.timeout.ms";
-  public static final String PROGRESS_INTERVAL = "progress.interval.ms";
-  public static final String BUFFER_BYTES = "buffer.max.bytes";
-  public static final String RECORD_BYTES = "record.max.bytes";
-  public static final String OFFSET_BYTES = "offset.max.bytes";
+  public static final Keys KEYS = new Keys(SpannerSettings.KEYS, FilterCheck.KEYS);
+
+  public static final String CHANGE_STREAM =
+      KEYS.add("spanner.change.stream", STRING, NO_DEFAULT_VALUE, Rules.STREAM_NAME, HIGH)
+          .doc("The change stream to read, in any letter case.");
+  public static final String TOPIC_PREFIX =
+      KEYS.add("topic.prefix", STRING, NO_DEFAULT_VALUE, Rules.TOPIC_PREFIX, HIGH)
+          .doc(
+              "Topics are named <prefix>.<table>, or <prefix>.<schema>.<table>, with _ for each character that Kafka does not allow.");
+  public static final String FIELD_NAMES =
+      KEYS.add(
+              "field.name.adjustment.mode",
+              STRING,
+              "none",
+              CaseInsensitiveValidString.in("none", "avro"),
+              LOW)
+          .doc(
+              "avro gives a column whose name Avro does not allow a field with _ for each such character. Spanline's sinks still write it under its own name.");
+  public static final String START =
+      KEYS.add("start.timestamp", STRING, "", Rules.TIMESTAMP, MEDIUM)
+          .doc(
+              "The first commit time to publish, if the connector has no offsets yet. By default, the time of its first start.");
+  public static final String END =
+      KEYS.add("end.timestamp", STRING, "", Rules.TIMESTAMP, LOW)
+          .doc("The last commit time to publish. By default there is none.");
+  public static final String ROW_MODE =
+      KEYS.add("row.mode", STRING, "complete", ValidString.in("complete", "as_captured"), MEDIUM)
+          .doc(
+              "complete reads the columns that an update left alone from the table, at the commit timestamp. as_captured lists them in the record's unchanged field.");
+  public static final String TOMBSTONES =
+      KEYS.add("tombstones.on.delete", BOOLEAN, true, MEDIUM)
+          .doc(
+              "Whether each delete is followed by a record with a null value, so that compaction can drop the key.");
+  public static final String TABLE_INCLUDE =
+      KEYS.add("table.include.list", LIST, "", Rules.PATTERNS, MEDIUM)
+          .doc(
+              "Regular expressions for the tables to publish, as table or schema.table. By default, all that the stream watches.");
+  public static final String TABLE_EXCLUDE =
+      KEYS.add("table.exclude.list", LIST, "", Rules.PATTERNS, MEDIUM)
+          .doc("Regular expressions for tables to leave out.");
+  public static final String COLUMN_INCLUDE =
+      KEYS.add("column.include.list", LIST, "", Rules.PATTERNS, LOW)
+          .doc(
+              "Regular expressions for the columns to publish, as table.column or schema.table.column. Key columns are always published.");
+  public static final String COLUMN_EXCLUDE =
+      KEYS.add("column.exclude.list", LIST, "", Rules.PATTERNS, LOW)
+          .doc(
+              "Regular expressions for columns to leave out, as in column.include.list. A plain column name means that column in every table.");
+  public static final String SNAPSHOT_MODE =
+      KEYS.add("snapshot.mode", STRING, "never", ValidString.in("never", "initial"), HIGH)
+          .doc(
+              "initial publishes the existing rows before any change, if the connector has no offsets yet.");
+  public static final String REQUEST_TABLES =
+      KEYS.add("snapshot.request.tables", LIST, "", Rules.PATTERNS, MEDIUM)
+          .doc(
+              "Regular expressions for tables to snapshot once, without losing the stream's position. Any change to this list asks anew.");
+  public static final String REQUEST_ID =
+      KEYS.add("snapshot.request.id", STRING, "", LOW)
+          .doc("Any text; change it to snapshot the same tables again.");
+  public static final String SNAPSHOT_PARALLELISM =
+      KEYS.add("snapshot.parallelism", INT, 4, between(1, 64), LOW)
+          .doc("How many key ranges each task reads at once.");
+  public static final String DATA_BOOST =
+      KEYS.add("snapshot.data.boost", BOOLEAN, false, LOW)
+          .doc(
+              "Whether snapshots read through Data Boost. Its rows come in no order, so an interrupted key range is published again from its start.");
+  public static final String HEARTBEAT_INTERVAL =
+      KEYS.add("heartbeat.interval.ms", LONG, 2000, between(100, 300_000), LOW)
+          .doc("How often Spanner reports on an idle partition. The service accepts 1000 or more.");
+  public static final String STALL_TIMEOUT =
+      KEYS.add("query.stall.timeout.ms", LONG, 60_000, atLeast(200), LOW)
+          .doc(
+              "How long a stream query may send nothing, not even a heartbeat, before it is made again.");
+  public static final String PROGRESS_INTERVAL =
+      KEYS.add("progress.interval.ms", LONG, 5000, between(10, 3_600_000), LOW)
+          .doc("How often each task publishes a progress record.");
+  public static final String BUFFER_BYTES =
+      KEYS.add("buffer.max.bytes", LONG, 16 << 20, atLeast(1 << 20), LOW)
+          .doc(
+              "How much each task reads ahead of Kafka, over all its partitions, in bytes as Spanner sends them.");
+  public static final String RECORD_BYTES =
+      KEYS.add("record.max.bytes", LONG, 64 << 20, atLeast(2 << 20), LOW)
+          .doc(
+              "The largest record of the change stream, which can hold many rows. A larger one stops the task before it exhausts the worker's heap.");
+  public static final String OFFSET_BYTES =
+      KEYS.add("offset.max.bytes", INT, 1_000_000, atLeast(1000), LOW)
+          .doc(
+              "The largest offset that a task may ask the worker to store. Raise it only together with the record size limits of the offsets topic and its producer.");
 
   public SourceConfig(Map<String, String> settings) {
-    super(definition(), settings, false);
-  }
-
-  public static ConfigDef definition() {
-    ConfigDef definition = SpannerSettings.define(new ConfigDef());
-    defineStream(definition);
-    defineFilters(definition);
-    defineSnapshot(definition);
-    defineTuning(definition);
-    return definition;
-  }
-
-  private static void defineStream(ConfigDef definition) {
-    definition
-        .define(
-            CHANGE_STREAM,
-            ConfigDef.Type.STRING,
-            NO_DEFAULT_VALUE,
-            Rules.STREAM_NAME,
-            HIGH,
-            "The change stream to read, in any letter case.")
-        .define(
-            TOPIC_PREFIX,
-            ConfigDef.Type.STRING,
-            NO_DEFAULT_VALUE,
-            Rules.TOPIC_PREFIX,
-            HIGH,
-            "Topics are named <prefix>.<table>, or <prefix>.<schema>.<table>, with _ for each character that Kafka does not allow.")
-        .define(
-            FIELD_NAMES,
-            ConfigDef.Type.STRING,
-            "none",
-            CaseInsensitiveValidString.in("none", "avro"),
-            LOW,
-            "avro gives a column whose name Avro does not allow a field with _ for each such character. Spanline's sinks still write it under its own name.")
-        .define(
-            START,
-            ConfigDef.Type.STRING,
-            "",
-            Rules.TIMESTAMP,
-            MEDIUM,
-            "The first commit time to publish, if the connector has no offsets yet. By default, the time of its first start.")
-        .define(
-            END,
-            ConfigDef.Type.STRING,
-            "",
-            Rules.TIMESTAMP,
-            LOW,
-            "The last commit time to publish. By default there is none.")
-        .define(
-            ROW_MODE,
-            ConfigDef.Type.STRING,
-            "complete",
-            ValidString.in("complete", "as_captured"),
-            MEDIUM,
-            "complete reads the columns that an update left alone from the table, at the commit timestamp. as_captured lists them in the record's unchanged field.")
-        .define(
-            TOMBSTONES,
-            ConfigDef.Type.BOOLEAN,
-            true,
-            MEDIUM,
-            "Whether each delete is followed by a record with a null value, so that compaction can drop the key.");
-  }
-
-  private static void defineFilters(ConfigDef definition) {
-    FilterCheck.define(definition)
-        .define(
-            TABLE_INCLUDE,
-            ConfigDef.Type.LIST,
-            "",
-            Rules.PATTERNS,
-            MEDIUM,
-            "Regular expressions for the tables to publish, as table or schema.table. By default, all that the stream watches.")
-        .define(
-            TABLE_EXCLUDE,
-            ConfigDef.Type.LIST,
-            "",
-            Rules.PATTERNS,
-            MEDIUM,
-            "Regular expressions for tables to leave out.")
-        .define(
-            COLUMN_INCLUDE,
-            ConfigDef.Type.LIST,
-            "",
-            Rules.PATTERNS,
-            LOW,
-            "Regular expressions for the columns to publish, as table.column or schema.table.column. Key columns are always published.")
-        .define(
-            COLUMN_EXCLUDE,
-            ConfigDef.Type.LIST,
-            "",
-            Rules.PATTERNS,
-            LOW,
-            "Regular expressions for columns to leave out, as in column.include.list. A plain column name means that column in every table.");
-  }
-
-  private static void defineSnapshot(ConfigDef definition) {
-    definition
-        .define(
-            SNAPSHOT_MODE,
-            ConfigDef.Type.STRING,
-            "never",
-            ValidString.in("never", "initial"),
-            HIGH,
-            "initial publishes the existing rows before any change, if the connector has no offsets yet.")
-        .define(
-            REQUEST_TABLES,
-            ConfigDef.Type.LIST,
-            "",
-            Rules.PATTERNS,
-            MEDIUM,
-            "Regular expressions for tables to snapshot once, without losing the stream's position. Any change to this list asks anew.")
-        .define(
-            REQUEST_ID,
-            ConfigDef.Type.STRING,
-            "",
-            LOW,
-            "Any text; change it to snapshot the same tables again.")
-        .define(
-            SNAPSHOT_PARALLELISM,
-            ConfigDef.Type.INT,
-            4,
-            between(1, 64),
-            LOW,
-            "How many key ranges each task reads at once.")
-        .define(
-            DATA_BOOST,
-            ConfigDef.Type.BOOLEAN,
-            false,
-            LOW,
-            "Whether snapshots read through Data Boost. Its rows come in no order, so an interrupted key range is published again from its start.");
-  }
-
-  private static void defineTuning(ConfigDef definition) {
-    definition
-        .define(
-            HEARTBEAT_INTERVAL,
-            ConfigDef.Type.LONG,
-            2000,
-            between(100, 300_000),
-            LOW,
-            "How often Spanner reports on an idle partition. The service accepts 1000 or more.")
-        .define(
-            STALL_TIMEOUT,
-            ConfigDef.Type.LONG,
-            60_000,
-            atLeast(200),
-            LOW,
-            "How long a stream query may send nothing, not even a heartbeat, before it is made again.")
-        .define(
-            PROGRESS_INTERVAL,
-            ConfigDef.Type.LONG,
-            5000,
-            between(10, 3_600_000),
-            LOW,
-            "How often each task publishes a progress record.")
-        .define(
-            BUFFER_BYTES,
-            ConfigDef.Type.LONG,
-            16 << 20,
-            atLeast(1 << 20),
-            LOW,
-            "How much each task reads ahead of Kafka, over all its partitions, in bytes as Spanner sends them.")
-        .define(
-            RECORD_BYTES,
-            ConfigDef.Type.LONG,
-            64 << 20,
-            atLeast(2 << 20),
-            LOW,
-            "The largest record of the change stream, which can hold many rows. A larger one stops the task before it exhausts the worker's heap.")
-        .define(
-            OFFSET_BYTES,
-            ConfigDef.Type.INT,
-            1_000_000,
-            atLeast(1000),
-            LOW,
-            "The largest offset that a task may ask the worker to store. Raise it only together with the record size limits of the offsets topic and its producer.");
+    super(KEYS.definition(), settings, false);
   }
 
   public SpannerSettings spanner() {

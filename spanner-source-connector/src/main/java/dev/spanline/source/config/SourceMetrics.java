@@ -40,11 +40,14 @@ public final class SourceMetrics implements AutoCloseable {
     rowsGone = metrics.counter("rows-gone-total", "Rows that were gone and stayed incomplete.");
     schemaChanges = metrics.counter("schema-changes-total", "New shapes of known tables.");
     retries = metrics.counter("retries-total", "Queries and reads that were made again.");
-    partitionsLive = gauge("partitions-live", "Partitions that the task owns.");
-    partitionsWaiting = gauge("partitions-waiting", "Owned partitions that await a parent.");
-    snapshotRanges = gauge("snapshot-ranges-remaining", "Key ranges that the task has to read.");
-    bufferedBytes = gauge("buffered-bytes", "Bytes read from the stream and not yet published.");
-    offsetBytes = gauge("offset-bytes", "The size of the task's offset.");
+    partitionsLive = metrics.gauge("partitions-live", "Partitions that the task owns.");
+    partitionsWaiting =
+        metrics.gauge("partitions-waiting", "Owned partitions that await a parent.");
+    snapshotRanges =
+        metrics.gauge("snapshot-ranges-remaining", "Key ranges that the task has to read.");
+    bufferedBytes =
+        metrics.gauge("buffered-bytes", "Bytes read from the stream and not yet published.");
+    offsetBytes = metrics.gauge("offset-bytes", "The size of the task's offset.");
     // Worked out when it is read, so that it rises while the task's thread is held up by Kafka.
     metrics.gauge(
         "lag-ms",
@@ -53,13 +56,8 @@ public final class SourceMetrics implements AutoCloseable {
           long behind = System.currentTimeMillis() - slowestMillis.get();
           return behind > heartbeat.toMillis() + HEARTBEAT_DELAY_MILLIS ? behind : 0;
         });
-    watermarkMillis = gauge("watermark-ms", "The low watermark, since 1970; 0 until there is one.");
-  }
-
-  private AtomicLong gauge(String name, String description) {
-    AtomicLong value = new AtomicLong();
-    metrics.gauge(name, description, value::get);
-    return value;
+    watermarkMillis =
+        metrics.gauge("watermark-ms", "The low watermark, since 1970; 0 until there is one.");
   }
 
   @Override

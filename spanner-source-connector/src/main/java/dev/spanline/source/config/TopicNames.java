@@ -9,19 +9,11 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /** Names each table's topic, and finds tables whose topics Kafka could not keep apart. */
-public final class TopicNames {
+public record TopicNames(String prefix, boolean routed) {
   private static final Pattern ILLEGAL = Pattern.compile("[^\\w.-]");
   private static final int MAX_LENGTH = 249;
 
-  private final String prefix;
-  private final boolean routed;
-
   /** {@code routed} says that a transform renames topics, so that Kafka never sees these names. */
-  TopicNames(String prefix, boolean routed) {
-    this.prefix = prefix;
-    this.routed = routed;
-  }
-
   public String of(String table) {
     String topic = prefix + "." + ILLEGAL.matcher(table).replaceAll("_");
     if (topic.length() <= MAX_LENGTH) {

@@ -8,7 +8,7 @@ import dev.spanline.source.time.Nanos;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a table's columns as of a commit. Blocks; safe for use by many threads. */
-public final class SchemaLookup {
+public record SchemaLookup(StreamCatalog catalog, StaleReads staleReads, TopicGuard topics) {
   /**
    * What the information schema showed.
    *
@@ -21,16 +21,6 @@ public final class SchemaLookup {
       StreamCatalog.TableVersion table,
       long sameUntil,
       StreamCatalog.@Nullable TableVersion recent) {}
-
-  private final StreamCatalog catalog;
-  private final StaleReads staleReads;
-  private final TopicGuard topics;
-
-  public SchemaLookup(StreamCatalog catalog, StaleReads staleReads, TopicGuard topics) {
-    this.catalog = catalog;
-    this.staleReads = staleReads;
-    this.topics = topics;
-  }
 
   Answer read(ShapeRequest request, StreamCatalog.@Nullable TableVersion recent) {
     String name = request.columns().table();

@@ -16,22 +16,9 @@ import java.util.stream.LongStream;
  * some of Spanner's read partitions. Unlike those partitions, key ranges can be resumed at any row,
  * and at any other timestamp.
  */
-final class Splitter {
+record Splitter(
+    DatabaseReader database, boolean dataBoost, TableShape shape, KeySet keys, long time) {
   private static final int MAX_RANGES = 64;
-
-  private final DatabaseReader database;
-  private final boolean dataBoost;
-  private final TableShape shape;
-  private final KeySet keys;
-  private final long time;
-
-  Splitter(DatabaseReader database, boolean dataBoost, TableShape shape, KeySet keys, long time) {
-    this.keys = keys;
-    this.database = database;
-    this.dataBoost = dataBoost;
-    this.shape = shape;
-    this.time = time;
-  }
 
   /** In key order; none if the rows are few. */
   List<ListValue> findKeys() {

@@ -10,17 +10,20 @@ import com.google.spanner.v1.ExecuteSqlRequest;
 import com.google.spanner.v1.RequestOptions;
 import com.google.spanner.v1.Session;
 import com.google.spanner.v1.SpannerGrpc;
+import dev.spanline.common.ChannelPool;
 import dev.spanline.common.spanner.SpannerErrors;
 import dev.spanline.common.spanner.SpannerSettings;
-import dev.spanline.source.transport.ChannelPool;
+import dev.spanline.source.transport.ByteBudget;
 import dev.spanline.source.transport.RawMessage;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.ClientInterceptors;
+import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.auth.MoreCallCredentials;
+import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.ClientCalls;
 import io.grpc.stub.MetadataUtils;
 import java.time.Duration;
@@ -60,7 +63,7 @@ public final class StreamClient implements AutoCloseable {
             : CallOptions.DEFAULT;
     Metadata routing = new Metadata();
     routing.put(RESOURCE_PREFIX, settings.database().getName());
-    this.pool = new ChannelPool(settings);
+    this.pool = new ChannelPool(settings.address(), this::connect);
     this.channel =
         ClientInterceptors.intercept(pool, MetadataUtils.newAttachHeadersInterceptor(routing));
   }
@@ -105,6 +108,20 @@ public final class StreamClient implements AutoCloseable {
   @Override
   public void close() {
     pool.close();
+  }
+
+  private ManagedChannel connect() {
+    NettyChannelBuilder builder =
+        NettyChannelBuilder.forTarget("dns:///" + settings.address())
+            // No listener blocks, so handing messages to another thread would only cost CPU.
+            .directExecutor()
+            .flowControlWindow(ByteBudget.CALL_WINDOW_BYTES)
+            .maxInboundMessageSize(128 << 20)
+            .maxInboundMetadataSize(32 << 10)
+            .keepAliveTime(2, MINUTES)
+            .disableRetry()
+            .userAgent("spanline-source");
+    return (settings.emulatorHost().isEmpty() ? builder : builder.usePlaintext()).build();
   }
 
   private ExecuteSqlRequest request(ExecuteSqlRequest.Builder query, Future<Session> pending) {

@@ -15,14 +15,7 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a change stream's queries to its database, and explains the errors that last. */
-public final class SpannerStreamEndpoint implements StreamEndpoint {
-  private final StreamClient client;
-  private final StreamSql sql;
-
-  public SpannerStreamEndpoint(StreamClient client, StreamSql sql) {
-    this.client = client;
-    this.sql = sql;
-  }
+public record SpannerStreamEndpoint(StreamClient client, StreamSql sql) implements StreamEndpoint {
 
   @Override
   public @Nullable ExecuteSqlRequest request(String partitionToken, long from) {

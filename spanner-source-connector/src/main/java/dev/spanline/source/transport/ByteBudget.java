@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * partitions therefore form a line, and the first is spared until it has passed that timestamp.
  */
 public final class ByteBudget {
+  /** How much Spanner may send on a call beyond what has been asked for. */
+  public static final int CALL_WINDOW_BYTES = 256 << 10;
+
   /** What a query may queue whatever the total, so that busy ones do not disturb idle ones. */
   private static final long ALLOWANCE_BYTES = 4 << 10;
 
@@ -66,7 +69,7 @@ public final class ByteBudget {
 
     /** Charges a message that has arrived, and may pause. False if the query must be shed. */
     boolean tryCharge(long bytes) {
-      long windows = (long) pausedCalls.get() * ChannelPool.CALL_WINDOW_BYTES;
+      long windows = (long) pausedCalls.get() * CALL_WINDOW_BYTES;
       boolean exempt = queued + bytes <= ALLOWANCE_BYTES || equals(overdrawing) || equals(spared);
       if (!exempt && used.get() + windows > limit) {
         return false;

@@ -1,6 +1,7 @@
 package dev.spanline.tools.verify;
 
 import dev.spanline.common.change.TableSchemas.CapturedColumn;
+import dev.spanline.common.config.Keys;
 import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.sink.mapping.MappingSettings;
 import dev.spanline.sink.mapping.NameMapping;
@@ -23,8 +24,7 @@ final class SpannerCopy implements Copy {
   private final SpannerDatabase target;
 
   SpannerCopy(Map<String, String> settings) {
-    ConfigDef definition = SpannerSettings.define(new ConfigDef());
-    MappingSettings.define(definition);
+    ConfigDef definition = new Keys(SpannerSettings.KEYS, MappingSettings.KEYS).definition();
     AbstractConfig config = new AbstractConfig(definition, settings, false);
     mapping = MappingSettings.read(config);
     target = new SpannerDatabase(new SpannerSettings(config), "");

@@ -1,6 +1,5 @@
-package dev.spanline.source.transport;
+package dev.spanline.common;
 
-import dev.spanline.common.spanner.SpannerSettings;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -10,33 +9,31 @@ import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
-import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 
 /**
- * As many connections as the open calls need. Google's front end allows 100 calls on a connection
- * and queues the rest, and a stream query holds its call for hours.
+ * As many gRPC connections as the open calls need. Google's front end allows 100 calls on a
+ * connection and queues the rest, and a stream query or a stream of appends holds its call for
+ * hours.
  */
 public final class ChannelPool extends Channel implements AutoCloseable {
-  /** How much Spanner may send on a call beyond what has been asked for. */
-  static final int CALL_WINDOW_BYTES = 256 << 10;
 
   private static final int CALLS_PER_CONNECTION = 80;
 
   private record Connection(ManagedChannel channel, AtomicInteger calls) {}
 
   private final String target;
-  private final boolean plaintext;
+  private final Supplier<ManagedChannel> connect;
   private final List<Connection> connections = new ArrayList<>();
   private boolean closed;
 
-  public ChannelPool(SpannerSettings settings) {
-    this.plaintext = !settings.emulatorHost().isEmpty();
-    this.target = plaintext ? settings.emulatorHost() : settings.endpoint();
+  public ChannelPool(String target, Supplier<ManagedChannel> connect) {
+    this.target = target;
+    this.connect = connect;
   }
 
   @Override
@@ -79,22 +76,8 @@ public final class ChannelPool extends Channel implements AutoCloseable {
         return connection;
       }
     }
-    Connection added = new Connection(connect(), new AtomicInteger(1));
+    Connection added = new Connection(connect.get(), new AtomicInteger(1));
     connections.add(added);
     return added;
-  }
-
-  private ManagedChannel connect() {
-    NettyChannelBuilder builder =
-        NettyChannelBuilder.forTarget("dns:///" + target)
-            // No listener blocks, so handing messages to another thread would only cost CPU.
-            .directExecutor()
-            .flowControlWindow(CALL_WINDOW_BYTES)
-            .maxInboundMessageSize(128 << 20)
-            .maxInboundMetadataSize(32 << 10)
-            .keepAliveTime(2, TimeUnit.MINUTES)
-            .disableRetry()
-            .userAgent("spanline-source");
-    return (plaintext ? builder.usePlaintext() : builder).build();
   }
 }
