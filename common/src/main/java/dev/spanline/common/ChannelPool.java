@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
 /**
@@ -39,14 +40,22 @@ public final class ChannelPool extends Channel implements AutoCloseable {
   @Override
   public <Q, R> ClientCall<Q, R> newCall(MethodDescriptor<Q, R> method, CallOptions options) {
     Connection connection = lease();
-    return new SimpleForwardingClientCall<>(connection.channel.newCall(method, options)) {
+    return whenClosed(
+        connection.channel.newCall(method, options),
+        (status, trailers) -> connection.calls.decrementAndGet());
+  }
+
+  /** The same call, which also tells {@code onClose} how it has ended. */
+  public static <Q, R> ClientCall<Q, R> whenClosed(
+      ClientCall<Q, R> call, BiConsumer<Status, Metadata> onClose) {
+    return new SimpleForwardingClientCall<>(call) {
       @Override
       public void start(ClientCall.Listener<R> listener, Metadata headers) {
         super.start(
             new SimpleForwardingClientCallListener<>(listener) {
               @Override
               public void onClose(Status status, Metadata trailers) {
-                connection.calls.decrementAndGet();
+                onClose.accept(status, trailers);
                 super.onClose(status, trailers);
               }
             },

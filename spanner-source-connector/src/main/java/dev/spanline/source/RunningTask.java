@@ -23,7 +23,7 @@ import dev.spanline.source.spanner.DatabaseReader;
 import dev.spanline.source.spanner.StaleReads;
 import dev.spanline.source.spanner.StreamCatalog;
 import dev.spanline.source.spanner.StreamClient;
-import dev.spanline.source.stream.SpannerStreamEndpoint;
+import dev.spanline.source.spanner.StreamSql;
 import dev.spanline.source.stream.StreamReaders;
 import dev.spanline.source.task.BackgroundPool;
 import io.grpc.StatusRuntimeException;
@@ -45,7 +45,7 @@ final class RunningTask implements AutoCloseable {
   private final int tasks;
   private final SourceMetrics metrics;
   private final DatabaseReader database;
-  private final StreamClient streamClient;
+
   private final StallWatch stalls;
   private final Semaphore wakeups = new Semaphore(0);
   private final BackgroundPool background = new BackgroundPool("source", 1, this::wake);
@@ -63,7 +63,6 @@ final class RunningTask implements AutoCloseable {
       this.database =
           new DatabaseReader(
               config.spanner(), StreamClient.REQUEST_TAG, metrics.retries::increment);
-      this.streamClient = new StreamClient(config.spanner(), metrics.retries::increment);
     } catch (RuntimeException e) {
       metrics.close();
       throw e;
@@ -103,7 +102,7 @@ final class RunningTask implements AutoCloseable {
       publisher.close();
     }
     database.close();
-    streamClient.close();
+
     metrics.close();
   }
 
@@ -158,15 +157,19 @@ final class RunningTask implements AutoCloseable {
     SchemaLookup schema = new SchemaLookup(catalog, staleReads, topics);
     RowFetcher fetcher = new RowFetcher(database, catalog, staleReads, metrics);
     Runnable wake = this::wake;
+    StreamSql sql = catalog.streamSql(config.heartbeatInterval());
+    ShapeFinder finder =
+        new ShapeFinder(config.tables(), schema, shapes, metrics.schemaChanges::increment, wake);
+    CompletionReads completions =
+        config.completesRows()
+            ? new CompletionReads(fetcher, config.bufferBytes(), metrics, wake)
+            : null;
     StreamReaders stream =
         new StreamReaders(
             config,
-            new SpannerStreamEndpoint(streamClient, catalog.streamSql(config.heartbeatInterval())),
-            new ShapeFinder(
-                config.tables(), schema, shapes, metrics.schemaChanges::increment, wake),
-            config.completesRows()
-                ? new CompletionReads(fetcher, config.bufferBytes(), metrics, wake)
-                : null,
+            new StreamClient(config.spanner(), sql, metrics.retries::increment),
+            finder,
+            completions,
             records,
             metrics,
             wake);

@@ -13,6 +13,7 @@ import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.spanner.DatabaseReader;
 import dev.spanline.source.spanner.StreamCatalog;
 import dev.spanline.source.spanner.StreamClient;
+import dev.spanline.source.spanner.StreamSql;
 import dev.spanline.source.time.Nanos;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -22,21 +23,13 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Tries a source's settings against its change stream. */
-final class StreamChecks {
-  private final SourceConfig config;
-  private final Validation validation;
-  private final StreamCatalog catalog;
-
-  private StreamChecks(SourceConfig config, Validation validation, DatabaseReader database) {
-    this.config = config;
-    this.validation = validation;
-    this.catalog = new StreamCatalog(database, config.changeStream());
-  }
+record StreamChecks(SourceConfig config, Validation validation, StreamCatalog catalog) {
 
   static void run(SourceConfig config, Validation validation) {
     try (DatabaseReader database =
         new DatabaseReader(config.spanner(), StreamClient.REQUEST_TAG, () -> {})) {
-      new StreamChecks(config, validation, database).all();
+      new StreamChecks(config, validation, new StreamCatalog(database, config.changeStream()))
+          .all();
     }
   }
 
@@ -106,8 +99,9 @@ final class StreamChecks {
       validation.reject(
           START, START + " is in the future; Spanner's time is " + Nanos.text(now) + ".");
     }
-    try (StreamClient client = new StreamClient(config.spanner(), () -> {})) {
-      client.tryOut(catalog.streamSql(config.heartbeatInterval()).query("", Math.min(start, now)));
+    StreamSql sql = catalog.streamSql(config.heartbeatInterval());
+    try (StreamClient client = new StreamClient(config.spanner(), sql, () -> {})) {
+      client.tryOut(Math.min(start, now));
     } catch (StatusRuntimeException e) {
       rejectStreamQuery(e.getStatus());
     }

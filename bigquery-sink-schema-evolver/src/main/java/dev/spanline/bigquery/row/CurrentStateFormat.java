@@ -2,7 +2,6 @@ package dev.spanline.bigquery.row;
 
 import com.google.protobuf.UnsafeByteOperations;
 import dev.spanline.bigquery.config.Loss;
-import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.FieldCatalog;
 import dev.spanline.bigquery.schema.MetadataColumns;
 import dev.spanline.bigquery.schema.Shape;
@@ -18,37 +17,19 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** An upsert or a delete for BigQuery's change data capture, ordered by the change's position. */
-final class CurrentStateFormat implements RowFormat {
+record CurrentStateFormat(
+    Destination destination,
+    RowColumns columns,
+    Producer producer,
+    List<String> key,
+    List<String> keyFields,
+    Predicate<String> ignored,
+    Losses losses,
+    int keyField)
+    implements RowFormat {
   private static final Set<String> UPSERTS =
       Set.of(Envelope.OP_CREATE, Envelope.OP_UPDATE, Envelope.OP_READ);
   private static final Set<String> PARTIAL_CAPTURE = Set.of("OLD_AND_NEW_VALUES", "NEW_VALUES");
-
-  private final Destination destination;
-  private final RowColumns columns;
-  private final Producer producer;
-  private final List<String> key;
-  private final List<String> keyFields;
-  private final Predicate<String> ignored;
-  private final Losses losses;
-  private final int keyField;
-
-  CurrentStateFormat(
-      Destination destination,
-      RowColumns columns,
-      Producer producer,
-      List<String> keyFields,
-      Predicate<String> ignored,
-      Losses losses) {
-    this.destination = destination;
-    this.columns = columns;
-    this.producer = producer;
-    this.key = destination.spec().keyColumns();
-    this.keyFields = keyFields;
-    this.ignored = ignored;
-    this.losses = losses;
-    this.keyField =
-        columns.add(MetadataColumns.KEY, BigQueryType.STRING, MetadataField.Mode.ALWAYS_SET);
-  }
 
   @Override
   public @Nullable EncodedRow encode(ParsedRecord change, RowBuffer out) {

@@ -4,7 +4,10 @@ import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.config.Origin;
 import dev.spanline.bigquery.config.SinkKeys;
 import dev.spanline.bigquery.config.TableRules;
+import dev.spanline.bigquery.row.MetadataField.Mode;
+import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.FieldCatalog;
+import dev.spanline.bigquery.schema.MetadataColumns;
 import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.bigquery.schema.TableSpec;
 import dev.spanline.common.TaskMetrics;
@@ -85,9 +88,17 @@ final class RowFormats {
               ignored,
               key::contains,
               List.of(MetadataField.POSITION));
+      int keyField = columns.add(MetadataColumns.KEY, BigQueryType.STRING, Mode.ALWAYS_SET);
       formats.add(
           new CurrentStateFormat(
-              table, columns, envelope.producer(), keyFields, ignored, scalars.losses()));
+              table,
+              columns,
+              envelope.producer(),
+              key,
+              keyFields,
+              ignored,
+              scalars.losses(),
+              keyField));
     }
     return formats;
   }
@@ -102,7 +113,7 @@ final class RowFormats {
     FieldCatalog catalog = table.catalog();
     ImageEncoder data =
         image == null
-            ? new SchemalessEncoder(ignored, catalog, scalars, twins)
+            ? new SchemalessEncoder(ignored, catalog, scalars.losses(), scalars.asJson(), twins)
             : catalog.allOrNothing(
                 () -> new SchemaEncoder(image, columnName, ignored, neverNull, catalog, scalars));
     return new RowColumns(

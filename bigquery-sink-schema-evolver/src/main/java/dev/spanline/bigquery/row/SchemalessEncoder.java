@@ -19,7 +19,13 @@ import org.jspecify.annotations.Nullable;
  * Encodes values that have no schema, taking each field's type from its value. Null, an empty array
  * and an object without any other value reveal no type, so they make no column.
  */
-final class SchemalessEncoder implements ImageEncoder {
+record SchemalessEncoder(
+    Predicate<String> ignored,
+    FieldCatalog catalog,
+    Losses losses,
+    ColumnCodec json,
+    CaseTwins twins)
+    implements ImageEncoder {
   private static final ColumnCodec NUMBER_AS_TEXT =
       new ColumnCodec(
           BigQueryType.STRING, (out, field, value) -> out.string(field, value.toString()));
@@ -27,21 +33,6 @@ final class SchemalessEncoder implements ImageEncoder {
   /** Stands for an object, which has no writer of its own. */
   private static final ColumnCodec OBJECT =
       new ColumnCodec(BigQueryType.STRUCT, (out, field, value) -> {});
-
-  private final Predicate<String> ignored;
-  private final FieldCatalog catalog;
-  private final Losses losses;
-  private final ColumnCodec json;
-  private final CaseTwins twins;
-
-  SchemalessEncoder(
-      Predicate<String> ignored, FieldCatalog catalog, Scalars scalars, CaseTwins twins) {
-    this.twins = twins;
-    this.ignored = ignored;
-    this.catalog = catalog;
-    this.losses = scalars.losses();
-    this.json = scalars.asJson();
-  }
 
   @Override
   public Shape write(RowBuffer out, @Nullable Object image, Predicate<String> absent) {

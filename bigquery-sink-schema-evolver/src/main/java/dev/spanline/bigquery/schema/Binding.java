@@ -1,5 +1,9 @@
 package dev.spanline.bigquery.schema;
 
+import static dev.spanline.bigquery.schema.BigQueryType.STRING;
+import static dev.spanline.bigquery.schema.BigQueryType.TIMESTAMP;
+import static dev.spanline.bigquery.schema.RowField.required;
+
 import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
 import com.google.cloud.bigquery.storage.v1.TableFieldSchema.Mode;
@@ -27,8 +31,8 @@ public record Binding(
   public static Binding of(TableSpec spec, Table table, Shape shape, SchemaPlan plan) {
     List<RowField> columns = new ArrayList<>(plan.placed());
     if (spec.currentState()) {
-      columns.add(text(FieldCatalog.CHANGE_TYPE, "_CHANGE_TYPE"));
-      columns.add(text(FieldCatalog.CHANGE_SEQUENCE_NUMBER, "_CHANGE_SEQUENCE_NUMBER"));
+      columns.add(required(FieldCatalog.CHANGE_TYPE, "_CHANGE_TYPE", STRING));
+      columns.add(required(FieldCatalog.CHANGE_SEQUENCE_NUMBER, "_CHANGE_SEQUENCE_NUMBER", STRING));
     }
     boolean stamps =
         columns.stream().anyMatch(column -> column.number() == FieldCatalog.WRITE_TIME);
@@ -45,9 +49,7 @@ public record Binding(
   public static List<RowField> withWriteTime(List<RowField> columns, List<TableFieldSchema> table) {
     List<RowField> all = new ArrayList<>(columns);
     if (table.stream().anyMatch(field -> field.getName().equals(MetadataColumns.WRITE_TIME))) {
-      all.add(
-          RowField.required(
-              FieldCatalog.WRITE_TIME, MetadataColumns.WRITE_TIME, BigQueryType.TIMESTAMP));
+      all.add(required(FieldCatalog.WRITE_TIME, MetadataColumns.WRITE_TIME, TIMESTAMP));
     }
     return all;
   }
@@ -94,9 +96,5 @@ public record Binding(
 
   private static List<TableFieldSchema> orNone(@Nullable List<TableFieldSchema> fields) {
     return fields == null ? List.of() : fields;
-  }
-
-  private static RowField text(int number, String name) {
-    return RowField.required(number, name, BigQueryType.STRING);
   }
 }

@@ -3,6 +3,7 @@ package dev.spanline.bigquery.write;
 import static dev.spanline.bigquery.schema.BigQueryType.BOOL;
 import static dev.spanline.bigquery.schema.BigQueryType.INT64;
 import static dev.spanline.bigquery.schema.BigQueryType.STRING;
+import static dev.spanline.bigquery.schema.RowField.required;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.cloud.bigquery.storage.v1.ProtoRows;
@@ -13,7 +14,6 @@ import dev.spanline.bigquery.api.AppendConnection;
 import dev.spanline.bigquery.api.AppendConnection.Answer;
 import dev.spanline.bigquery.api.BigQuery;
 import dev.spanline.bigquery.row.RowBuffer;
-import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.Descriptors;
 import dev.spanline.bigquery.schema.RowField;
 import dev.spanline.bigquery.schema.TableId;
@@ -32,12 +32,12 @@ import org.apache.kafka.common.TopicPartition;
  */
 final class StreamRegistry {
   private static final String NAME = "_spanline_streams";
-  private static final RowField TABLE_NAME = column(1, "table_name", STRING);
-  private static final RowField TABLE_CREATED = column(2, "table_created", INT64);
-  private static final RowField STREAM = column(3, "stream", STRING);
-  private static final RowField TOPIC = column(4, "topic", STRING);
-  private static final RowField PARTITION = column(5, "kafka_partition", INT64);
-  private static final RowField FINALIZED = column(6, "finalized", BOOL);
+  private static final RowField TABLE_NAME = required(1, "table_name", STRING);
+  private static final RowField TABLE_CREATED = required(2, "table_created", INT64);
+  private static final RowField STREAM = required(3, "stream", STRING);
+  private static final RowField TOPIC = required(4, "topic", STRING);
+  private static final RowField PARTITION = required(5, "kafka_partition", INT64);
+  private static final RowField FINALIZED = required(6, "finalized", BOOL);
   private static final List<RowField> COLUMNS =
       List.of(TABLE_NAME, TABLE_CREATED, STREAM, TOPIC, PARTITION, FINALIZED);
   private static final String OPEN_STREAMS =
@@ -138,9 +138,5 @@ final class StreamRegistry {
       }
       throw failure;
     }
-  }
-
-  private static RowField column(int number, String name, BigQueryType type) {
-    return RowField.required(number, name, type);
   }
 }

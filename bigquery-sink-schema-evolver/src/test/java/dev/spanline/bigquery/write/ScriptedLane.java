@@ -13,7 +13,6 @@ import dev.spanline.bigquery.row.RecordEncoder;
 import dev.spanline.bigquery.schema.Binding;
 import dev.spanline.bigquery.schema.SchemaPlanner;
 import dev.spanline.bigquery.schema.TableId;
-import dev.spanline.bigquery.write.Delivery.Admission;
 import dev.spanline.common.TaskMetrics;
 import dev.spanline.common.sink.HeldRecord;
 import dev.spanline.common.sink.UnsettledOffsets;

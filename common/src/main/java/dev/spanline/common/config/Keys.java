@@ -2,7 +2,6 @@ package dev.spanline.common.config;
 
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigDef.Validator;
 import org.jspecify.annotations.Nullable;
 
@@ -22,12 +21,17 @@ public final class Keys {
     }
   }
 
-  public Undocumented add(String name, Type type, Object otherwise, Importance importance) {
+  public Undocumented add(
+      String name, ConfigDef.Type type, Object otherwise, Importance importance) {
     return add(name, type, otherwise, null, importance);
   }
 
   public Undocumented add(
-      String name, Type type, Object otherwise, @Nullable Validator rule, Importance importance) {
+      String name,
+      ConfigDef.Type type,
+      Object otherwise,
+      @Nullable Validator rule,
+      Importance importance) {
     return text -> {
       definition.define(name, type, otherwise, rule, importance, text);
       return name;

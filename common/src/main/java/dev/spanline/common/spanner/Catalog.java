@@ -53,12 +53,7 @@ public final class Catalog {
 
   /** Whether deleting a row of this table can delete other rows. */
   public boolean cascadesFrom(Table parent) {
-    for (Link link : childrenOf(parent)) {
-      if (link.cascades()) {
-        return true;
-      }
-    }
-    return false;
+    return childrenOf(parent).stream().anyMatch(Link::cascades);
   }
 
   /** Whether the parent's table depends on the child's in turn, so that rows can form a ring. */

@@ -77,7 +77,7 @@ public final class SpannerClient implements AutoCloseable {
   /** Opening a transaction sends nothing, and fails only with the session's own error. */
   private static boolean failedToMakeSession(Spanner spanner, DatabaseId database) {
     try {
-      var unused = spanner.getDatabaseClient(database).readOnlyTransaction();
+      spanner.getDatabaseClient(database).readOnlyTransaction().close();
       return false;
     } catch (SpannerException e) {
       return true;

@@ -13,12 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Applies batches. The result does not depend on the order of the changes, so a batch that Spanner
  * rejects can be split anywhere, until the changes at fault stand alone.
  */
-public final class BatchWriter implements Target {
-  private final Protocol protocol;
-
-  private BatchWriter(Protocol protocol) {
-    this.protocol = protocol;
-  }
+public record BatchWriter(Protocol protocol) implements Target {
 
   public static BatchWriter withShadowsInTarget(Store target) {
     return new BatchWriter(new Protocol.OneTransaction(target));

@@ -1,8 +1,6 @@
 package dev.spanline.sink.apply;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
-import static java.util.stream.Collectors.toList;
 
 import com.google.cloud.spanner.Value;
 import dev.spanline.common.spanner.Catalog;
@@ -54,15 +52,14 @@ final class Dependencies {
         effective.computeIfAbsent(one.key(), unused -> new ArrayList<>()).add(one);
       }
     }
-    Map<Table, List<RowKey>> tables =
-        effective.keySet().stream()
-            .collect(groupingBy(RowKey::table, LinkedHashMap::new, toList()));
+
     needRows();
-    tables.forEach(
-        (table, rows) -> {
-          needChildrenGone(table, rows);
-          table.uniqueIndexes().forEach(index -> needValues(table, index, rows));
-        });
+    RowKey.byTable(effective.keySet())
+        .forEach(
+            (table, rows) -> {
+              needChildrenGone(table, rows);
+              table.uniqueIndexes().forEach(index -> needValues(table, index, rows));
+            });
     this.blocked = needs.blocked();
   }
 

@@ -1,11 +1,7 @@
 package dev.spanline.sink.apply;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
-
 import dev.spanline.common.spanner.Catalog;
 import dev.spanline.common.spanner.Link;
-import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.order.PositionOrder;
 import dev.spanline.sink.order.RowKey;
@@ -15,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -50,13 +45,12 @@ final class Descendants {
     known.addAll(level);
     while (!level.isEmpty()) {
       List<RowKey> next = new ArrayList<>();
-      Map<Table, List<RowKey>> byTable =
-          level.stream().collect(groupingBy(RowKey::table, LinkedHashMap::new, toList()));
-      byTable.forEach(
-          (table, parents) ->
-              catalog.childrenOf(table).stream()
-                  .filter(Link::cascades)
-                  .forEach(link -> read(link, parents, next)));
+      RowKey.byTable(level)
+          .forEach(
+              (table, parents) ->
+                  catalog.childrenOf(table).stream()
+                      .filter(Link::cascades)
+                      .forEach(link -> read(link, parents, next)));
       reads.loadRelatives(next);
       level = next;
     }

@@ -18,18 +18,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Converts by the type of the target column. */
-public final class ValueConverter {
+public record ValueConverter(BytesEncoding bytesEncoding, Set<LossyConversion> allowed) {
   private static final Pattern UUID_TEXT =
       Pattern.compile("\\p{XDigit}{8}(-?\\p{XDigit}{4}){3}-?\\p{XDigit}{12}");
   private static final int UUID_BYTES = 16;
-
-  private final BytesEncoding bytesEncoding;
-  private final Set<LossyConversion> allowed;
-
-  public ValueConverter(BytesEncoding bytesEncoding, Set<LossyConversion> allowed) {
-    this.bytesEncoding = bytesEncoding;
-    this.allowed = Set.copyOf(allowed);
-  }
 
   /**
    * A value of exactly the column's type.

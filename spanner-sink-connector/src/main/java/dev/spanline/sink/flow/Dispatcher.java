@@ -4,15 +4,11 @@ import com.google.cloud.spanner.SpannerException;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.common.spanner.Catalog;
 import dev.spanline.sink.apply.BatchFailure;
-import dev.spanline.sink.apply.Target;
 import dev.spanline.sink.apply.Verdict;
-import dev.spanline.sink.catalog.CatalogCache;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Executor;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,12 +20,7 @@ final class Dispatcher {
   /** The changes that have not had to wait. */
   private final PendingQueue ready = new PendingQueue();
 
-  private final Limits limits;
-  private final Target target;
-  private final Executor writer;
-  private final CatalogCache catalog;
-  private final InstantSource clock;
-  private final SinkMetrics metrics;
+  private final SpannerPipeline.Parts parts;
   private final WaitTimeout waitTimeout;
   private final Parking parking;
   private final Outcomes outcomes;
@@ -38,16 +29,12 @@ final class Dispatcher {
   private Instant resumeAt = Instant.MIN;
 
   Dispatcher(SpannerPipeline.Parts parts, DeferredRecords deferred, WaitTimeout waitTimeout) {
-    this.limits = parts.limits();
-    this.target = parts.target();
-    this.writer = parts.writer();
-    this.catalog = parts.catalog();
-    this.clock = parts.clock();
-    this.metrics = parts.metrics();
+    this.parts = parts;
     this.waitTimeout = waitTimeout;
-    this.parking = new Parking(limits);
-    this.outcomes = new Outcomes(parking, deferred, waitTimeout, parts.deadLetters(), metrics);
-    this.retries = new Retries(parts.address(), metrics, clock);
+    this.parking = new Parking(parts.limits());
+    this.outcomes =
+        new Outcomes(parking, deferred, waitTimeout, parts.deadLetters(), parts.metrics());
+    this.retries = new Retries(parts.address(), parts.metrics(), parts.clock());
   }
 
   void add(PendingChange pending) {
@@ -59,7 +46,8 @@ final class Dispatcher {
   }
 
   boolean isFull() {
-    return ready.size() >= limits.batchEvents() || ready.bytes() >= limits.batchBytes();
+    return ready.size() >= parts.limits().batchEvents()
+        || ready.bytes() >= parts.limits().batchBytes();
   }
 
   boolean isWriting() {
@@ -91,7 +79,9 @@ final class Dispatcher {
       inFlight = null;
       collect(ended);
     }
-    if (inFlight == null && !catalog.isExpired() && !clock.instant().isBefore(resumeAt)) {
+    if (inFlight == null
+        && !parts.catalog().isExpired()
+        && !parts.clock().instant().isBefore(resumeAt)) {
       launch();
     }
     measure();
@@ -105,13 +95,13 @@ final class Dispatcher {
   }
 
   private void launch() {
-    boolean parked = parking.beginRoundIfDue(clock.instant());
+    boolean parked = parking.beginRoundIfDue(parts.clock().instant());
     if (!parked && ready.isEmpty()) {
       return;
     }
-    Catalog current = catalog.current();
+    Catalog current = parts.catalog().current();
     List<PendingChange> batch = new ArrayList<>();
-    for (PendingChange pending : parked ? parking.takeBatch() : ready.takeBatch(limits)) {
+    for (PendingChange pending : parked ? parking.takeBatch() : ready.takeBatch(parts.limits())) {
       try {
         pending.alignWith(current);
         batch.add(pending);
@@ -120,12 +110,12 @@ final class Dispatcher {
       }
     }
     inFlight = new BatchInFlight(batch, parked);
-    inFlight.start(writer, target, current);
+    inFlight.start(parts.writer(), parts.target(), current);
   }
 
   private void collect(BatchInFlight ended) {
     SpannerException failure = ended.failure();
-    Instant now = clock.instant();
+    Instant now = parts.clock().instant();
     List<PendingChange> freed = ended.isParked() ? ended.finished() : List.of();
     // A success can restart the timeout, so this comes before any change of the batch times out.
     freed.forEach(pending -> waitTimeout.waitEnded(pending, now));
@@ -159,11 +149,12 @@ final class Dispatcher {
       }
     }
     if (BatchFailure.of(failure) == BatchFailure.SCHEMA_CHANGED) {
-      catalog.expire();
+      parts.catalog().expire();
     }
   }
 
   private void measure() {
+    SinkMetrics metrics = parts.metrics();
     int writing = inFlight == null ? 0 : inFlight.size();
     metrics.bufferedEvents.set(ready.size() + parking.size() + writing);
     metrics.bufferedBytes.set(

@@ -1,6 +1,8 @@
 package dev.spanline.sink.order;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import com.google.cloud.spanner.Key;
 import com.google.cloud.spanner.Value;
@@ -9,7 +11,10 @@ import dev.spanline.common.spanner.Link;
 import dev.spanline.common.spanner.Table;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +59,11 @@ public final class RowKey {
       values[i] = value;
     }
     return new RowKey(link.parent(), values);
+  }
+
+  /** The tables come in the order of their first keys. */
+  public static Map<Table, List<RowKey>> byTable(Collection<RowKey> keys) {
+    return keys.stream().collect(groupingBy(RowKey::table, LinkedHashMap::new, toList()));
   }
 
   public Table table() {

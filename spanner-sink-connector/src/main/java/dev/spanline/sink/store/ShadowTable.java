@@ -17,42 +17,23 @@ import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes the rows of one shadow table. */
-final class ShadowTable {
-  private final String name;
-  private final SourceKind kind;
-  private final boolean extended;
-  private final List<String> columns;
-  private final int firstTemplateColumn;
-  private final int firstAddedColumn;
+/** Reads and writes the rows of one shadow table, whose {@code columns} start with the key. */
+record ShadowTable(
+    String name,
+    SourceKind kind,
+    boolean extended,
+    List<String> columns,
+    int firstTemplateColumn,
+    int firstAddedColumn) {
 
   /** Unless {@code extended}, the table has the template's columns alone. */
-  ShadowTable(String name, Table target, ShadowLayout layout, boolean extended) {
-    this.name = name;
-    this.kind = layout.kind();
-    this.extended = extended;
+  static ShadowTable of(String name, Table target, ShadowLayout layout, boolean extended) {
     Stream<String> fields =
         (extended ? layout.all() : layout.template()).stream().map(ShadowColumn::name);
-    this.columns = Stream.concat(target.key().stream().map(Column::name), fields).toList();
-    this.firstTemplateColumn = target.key().size();
-    this.firstAddedColumn = firstTemplateColumn + layout.template().size();
-  }
-
-  String name() {
-    return name;
-  }
-
-  SourceKind kind() {
-    return kind;
-  }
-
-  boolean isExtended() {
-    return extended;
-  }
-
-  /** What {@link #read} expects: the key first. */
-  List<String> columns() {
-    return columns;
+    List<String> columns = Stream.concat(target.key().stream().map(Column::name), fields).toList();
+    int keys = target.key().size();
+    return new ShadowTable(
+        name, layout.kind(), extended, columns, keys, keys + layout.template().size());
   }
 
   /** {@code storedUnpatched} says that the patches are NULL already, which saves writing them. */

@@ -151,7 +151,7 @@ final class ShadowTables {
       LOG.warn(
           "Table {} has the template's limits, such as on ties, until you run: {}", table, lacking);
     }
-    return new ShadowTable(shadow.name(), table, layout, extended);
+    return ShadowTable.of(shadow.name(), table, layout, extended);
   }
 
   private void run(List<String> statements) {
@@ -181,7 +181,7 @@ final class ShadowTables {
               "It comes from %s, but shadow table %s holds positions from %s; they cannot be compared."
                   .formatted(kind.description(), shadow.name(), shadow.kind().description()),
               "Feed a table from one kind of source, or start again under another shadow.table.prefix."));
-    } else if (change.operation() == Operation.PARTIAL && !shadow.isExtended()) {
+    } else if (change.operation() == Operation.PARTIAL && !shadow.extended()) {
       one.decide(
           new Verdict.Refused(
               "It is partial, and shadow table %s lacks the columns that order such events."

@@ -1,8 +1,6 @@
 package dev.spanline.sink.store;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
 
 import com.google.cloud.spanner.AbortedException;
 import com.google.cloud.spanner.KeyRange;
@@ -32,7 +30,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -183,7 +180,7 @@ final class SpannerStore implements Store {
       List<Mutation> mutations = new ArrayList<>(rows.size() + shadows.size());
       rows.forEach(row -> mutations.add(Mutations.of(row)));
       // Neighbouring mutations of one table and shape share a header on the wire.
-      byTable(shadows.keySet())
+      RowKey.byTable(shadows.keySet())
           .forEach(
               (table, keys) -> {
                 ShadowTable shadow = shadowOf.apply(table);
@@ -238,12 +235,8 @@ final class SpannerStore implements Store {
     }
   }
 
-  private static Map<Table, List<RowKey>> byTable(Collection<RowKey> keys) {
-    return keys.stream().collect(groupingBy(RowKey::table, LinkedHashMap::new, toList()));
-  }
-
   private static void inReads(Collection<RowKey> keys, BiConsumer<Table, List<RowKey>> read) {
-    byTable(keys)
+    RowKey.byTable(keys)
         .forEach(
             (table, own) ->
                 Iterables.partition(own, KEYS_PER_READ).forEach(some -> read.accept(table, some)));

@@ -132,7 +132,7 @@ class StoredShadowsTest {
   }
 
   private static ShadowTable shadow(Sample sample, boolean extended) {
-    return new ShadowTable("s", target(sample), layout(sample), extended);
+    return ShadowTable.of("s", target(sample), layout(sample), extended);
   }
 
   private static ShadowLayout layout(Sample sample) {

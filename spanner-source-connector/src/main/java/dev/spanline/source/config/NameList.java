@@ -37,12 +37,8 @@ public final class NameList {
 
   /** A name such as {@code a$b} also matches itself, which as a regular expression it would not. */
   public boolean matches(String name) {
-    for (Pattern pattern : patterns) {
-      if (pattern.matcher(name).matches() || pattern.pattern().equalsIgnoreCase(name)) {
-        return true;
-      }
-    }
-    return false;
+    return patterns.stream()
+        .anyMatch(one -> one.matcher(name).matches() || one.pattern().equalsIgnoreCase(name));
   }
 
   private static String quote(int character) {

@@ -4,14 +4,13 @@ import com.google.cloud.spanner.SpannerException;
 import com.google.common.base.Throwables;
 import com.google.rpc.RetryInfo;
 import dev.spanline.common.Backoff;
+import dev.spanline.common.ChannelPool;
 import dev.spanline.common.spanner.SpannerErrors;
 import dev.spanline.common.spanner.SpannerSettings;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.ClientInterceptor;
-import io.grpc.ForwardingClientCall.SimpleForwardingClientCall;
-import io.grpc.ForwardingClientCallListener.SimpleForwardingClientCallListener;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
@@ -83,20 +82,7 @@ final class RequestRetries implements ClientInterceptor {
   @Override
   public <Q, R> ClientCall<Q, R> interceptCall(
       MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
-    return new SimpleForwardingClientCall<>(next.newCall(method, options)) {
-      @Override
-      public void start(ClientCall.Listener<R> listener, Metadata headers) {
-        super.start(
-            new SimpleForwardingClientCallListener<>(listener) {
-              @Override
-              public void onClose(Status status, Metadata trailers) {
-                noteEnd(status, trailers);
-                super.onClose(status, trailers);
-              }
-            },
-            headers);
-      }
-    };
+    return ChannelPool.whenClosed(next.newCall(method, options), this::noteEnd);
   }
 
   /** The client retries these two kinds of error; the others reach {@link #run}. */

@@ -1,5 +1,6 @@
 package dev.spanline.source.spanner;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import com.google.common.collect.Iterators;
@@ -13,8 +14,11 @@ import com.google.spanner.v1.SpannerGrpc;
 import dev.spanline.common.ChannelPool;
 import dev.spanline.common.spanner.SpannerErrors;
 import dev.spanline.common.spanner.SpannerSettings;
+import dev.spanline.source.config.SourceConfig;
+import dev.spanline.source.time.Nanos;
 import dev.spanline.source.transport.ByteBudget;
 import dev.spanline.source.transport.RawMessage;
+import dev.spanline.source.transport.StreamEndpoint;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -28,13 +32,14 @@ import io.grpc.stub.ClientCalls;
 import io.grpc.stub.MetadataUtils;
 import java.time.Duration;
 import java.util.concurrent.Future;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sends change stream queries over Spanner's gRPC API. Google's client would need a thread for each
  * open query, and buffers by rows rather than bytes. Safe for use by many threads.
  */
-public final class StreamClient implements AutoCloseable {
+public final class StreamClient implements StreamEndpoint, AutoCloseable {
   /** Names the source's requests in Spanner's statistics. */
   public static final String REQUEST_TAG = "spanline-source";
 
@@ -45,6 +50,7 @@ public final class StreamClient implements AutoCloseable {
   private static final Duration SESSION_LIFE = Duration.ofDays(7);
 
   private final SpannerSettings settings;
+  private final StreamSql sql;
   private final RequestRetries retries;
   private final CallOptions callOptions;
   private final ChannelPool pool;
@@ -53,7 +59,8 @@ public final class StreamClient implements AutoCloseable {
   private long sessionCreated;
 
   /** Contacts nothing yet. */
-  public StreamClient(SpannerSettings settings, Runnable onRetry) {
+  public StreamClient(SpannerSettings settings, StreamSql sql, Runnable onRetry) {
+    this.sql = sql;
     this.settings = settings;
     this.retries = new RequestRetries(settings, onRetry);
     this.callOptions =
@@ -68,19 +75,19 @@ public final class StreamClient implements AutoCloseable {
         ClientInterceptors.intercept(pool, MetadataUtils.newAttachHeadersInterceptor(routing));
   }
 
-  /** The request for a query; null while the session is being made. Never blocks. */
-  public @Nullable ExecuteSqlRequest requestIfReady(ExecuteSqlRequest.Builder query) {
+  @Override
+  public @Nullable ExecuteSqlRequest request(String partitionToken, long from) {
     Future<Session> pending = session();
-    return pending.isDone() ? request(query, pending) : null;
+    return pending.isDone() ? request(sql.query(partitionToken, from), pending) : null;
   }
 
-  /** A call that the caller must start. */
-  public ClientCall<ExecuteSqlRequest, RawMessage> newQueryCall() {
+  @Override
+  public ClientCall<ExecuteSqlRequest, RawMessage> newCall() {
     return channel.newCall(RawMessage.STREAMING_SQL, callOptions);
   }
 
-  /** Throws if Spanner refuses the query. Otherwise its call lasts until this is closed. */
-  public void tryOut(ExecuteSqlRequest.Builder query) {
+  /** Throws if Spanner refuses a query from this time. Otherwise it lasts until this is closed. */
+  public void tryOut(long from) {
     retries.run(
         () ->
             Iterators.any(
@@ -88,12 +95,30 @@ public final class StreamClient implements AutoCloseable {
                     channel,
                     SpannerGrpc.getExecuteStreamingSqlMethod(),
                     callOptions,
-                    request(query, session())),
+                    request(sql.query("", from), session())),
                 message -> message.getValuesCount() > 0),
         SpannerErrors::isTransient);
   }
 
-  /** Accounts for the latest of {@code failures} in a row, and says how long to wait. */
+  @Override
+  public void requireTransient(Status status, long from) {
+    if (SpannerErrors.isRefusedAccess(status) && !SpannerErrors.isTransient(status)) {
+      throw new ConnectException(
+          "Spanner refuses to let the connector read change stream %s (%s). It needs spanner.databases.select, or a database role with SELECT on the stream and EXECUTE on its read function."
+              .formatted(sql.stream(), SpannerErrors.describe(status)));
+    }
+    if (!SpannerErrors.isTransient(status)) {
+      throw new ConnectException(
+          "Change stream %s cannot be read from %s (%s). If that time is older than the stream's retention, or the stream was dropped and made again, the changes from then until the stream's oldest record were missed. To recover, stop the connector, give {\"task\": 0} the offset {\"rewind\": \"<a time that the stream holds>\"}, and set %s=.* to publish the current rows again; rows deleted in the gap must be removed downstream."
+              .formatted(
+                  sql.stream(),
+                  Nanos.text(from),
+                  SpannerErrors.describe(status),
+                  SourceConfig.REQUEST_TABLES));
+    }
+  }
+
+  @Override
   public Duration noteFailure(Status status, int failures) {
     if (SpannerErrors.isSessionLost(status)) {
       forgetSession();
@@ -101,6 +126,7 @@ public final class StreamClient implements AutoCloseable {
     return retries.noteFailure(status, failures);
   }
 
+  @Override
   public Duration noteFailure(String reason, int failures) {
     return retries.noteFailure(reason, failures);
   }
@@ -126,7 +152,7 @@ public final class StreamClient implements AutoCloseable {
 
   private ExecuteSqlRequest request(ExecuteSqlRequest.Builder query, Future<Session> pending) {
     try {
-      query.setSession(Futures.getUnchecked(pending).getName());
+      query.setSession(requireNonNull(Futures.getUnchecked(pending)).getName());
     } catch (UncheckedExecutionException e) {
       forgetSession();
       throw Status.fromThrowable(e).asRuntimeException();

@@ -10,15 +10,16 @@ import dev.spanline.source.parse.EventParser;
 import dev.spanline.source.publish.ChangeRecords;
 import dev.spanline.source.publish.PollBatch;
 import dev.spanline.source.shape.ShapeFinder;
+import dev.spanline.source.spanner.StreamClient;
 import dev.spanline.source.transport.ByteBudget;
 import dev.spanline.source.transport.PartitionFeed;
-import dev.spanline.source.transport.StreamEndpoint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a reader on every partition that may run, and gives each its turn. */
@@ -30,15 +31,12 @@ public final class StreamReaders implements AutoCloseable {
   /** While busy partitions keep the buffer filled, the others still get a query this often. */
   private static final Duration OPENING_INTERVAL = Duration.ofMillis(100);
 
-  private final SourceConfig config;
-  private final StreamEndpoint endpoint;
+  private final StreamClient client;
   private final ShapeFinder finder;
   private final @Nullable CompletionReads completions;
-  private final ChangeRecords records;
-  private final SourceMetrics metrics;
-  private final Runnable wake;
+  private final BiFunction<StreamPartition, Lineage, PartitionReader> open;
   private final ByteBudget budget;
-  private final EventParser parser = new EventParser();
+
   private Map<String, PartitionReader> byId = new HashMap<>();
   private List<PartitionReader> readers = List.of();
   private int turn;
@@ -47,20 +45,24 @@ public final class StreamReaders implements AutoCloseable {
 
   public StreamReaders(
       SourceConfig config,
-      StreamEndpoint endpoint,
+      StreamClient client,
       ShapeFinder finder,
       @Nullable CompletionReads completions,
       ChangeRecords records,
       SourceMetrics metrics,
       Runnable wake) {
-    this.config = config;
-    this.endpoint = endpoint;
+    this.client = client;
     this.finder = finder;
     this.completions = completions;
-    this.records = records;
-    this.metrics = metrics;
-    this.wake = wake;
     this.budget = new ByteBudget(config.bufferBytes(), metrics.bufferedBytes);
+    EventParser parser = new EventParser();
+    this.open =
+        (partition, lineage) -> {
+          var feed =
+              new PartitionFeed(partition, config, client, budget, parser, System::nanoTime, wake);
+          return new PartitionReader(
+              partition, lineage, feed, finder, completions, records, metrics);
+        };
   }
 
   /** Reads the partitions among {@code runnable} from now on, and no others. */
@@ -69,7 +71,7 @@ public final class StreamReaders implements AutoCloseable {
     for (Work work : runnable) {
       if (work instanceof StreamPartition partition) {
         PartitionReader running = byId.remove(partition.id());
-        kept.put(partition.id(), running == null ? open(partition, lineage) : running);
+        kept.put(partition.id(), running == null ? open.apply(partition, lineage) : running);
       }
     }
     byId.values().forEach(PartitionReader::close);
@@ -89,16 +91,11 @@ public final class StreamReaders implements AutoCloseable {
   @Override
   public void close() {
     readers.forEach(PartitionReader::close);
+    client.close();
     finder.close();
     if (completions != null) {
       completions.close();
     }
-  }
-
-  private PartitionReader open(StreamPartition partition, Lineage lineage) {
-    PartitionFeed feed =
-        new PartitionFeed(partition, config, endpoint, budget, parser, System::nanoTime, wake);
-    return new PartitionReader(partition, lineage, feed, finder, completions, records, metrics);
   }
 
   private void openQueries() {

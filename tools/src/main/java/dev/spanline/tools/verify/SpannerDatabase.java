@@ -1,5 +1,7 @@
 package dev.spanline.tools.verify;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.cloud.spanner.KeySet;
 import com.google.common.util.concurrent.SimpleTimeLimiter;
 import com.google.common.util.concurrent.UncheckedExecutionException;
@@ -73,8 +75,8 @@ final class SpannerDatabase implements AutoCloseable {
 
   private <T> T withinLimit(Callable<T> read) {
     try {
-      return SimpleTimeLimiter.create(thread)
-          .callUninterruptiblyWithTimeout(read, SCHEMA_READ_LIMIT);
+      return requireNonNull(
+          SimpleTimeLimiter.create(thread).callUninterruptiblyWithTimeout(read, SCHEMA_READ_LIMIT));
     } catch (TimeoutException e) {
       throw new IllegalStateException(address + " does not answer.", e);
     } catch (ExecutionException | UncheckedExecutionException e) {
