@@ -8,6 +8,7 @@ import com.google.cloud.spanner.Spanner;
 import com.google.cloud.spanner.SpannerException;
 import com.google.cloud.spanner.SpannerExceptionFactory;
 import com.google.cloud.spanner.SpannerOptions;
+import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -43,10 +44,14 @@ public final class SpannerClient implements AutoCloseable {
       replaceIfUnusable(used, database, e);
       throw e;
     } catch (IllegalStateException e) {
-      throw used.isClosed()
-          ? SpannerExceptionFactory.newSpannerException(
-              ErrorCode.UNAVAILABLE, "The client was closed during the call.", e)
-          : e;
+      if (!(e instanceof CancellationException) && !used.isClosed()) {
+        throw e;
+      }
+      SpannerException lost =
+          SpannerExceptionFactory.newSpannerException(
+              ErrorCode.UNAVAILABLE, "The client or its session was closed during the call.", e);
+      replaceIfUnusable(used, database, lost);
+      throw lost;
     }
   }
 
@@ -74,12 +79,12 @@ public final class SpannerClient implements AutoCloseable {
     }
   }
 
-  /** Opening a transaction sends nothing, and fails only with the session's own error. */
+  /** Opening a transaction sends nothing, and fails only if the session failed or was given up. */
   private static boolean failedToMakeSession(Spanner spanner, DatabaseId database) {
     try {
       spanner.getDatabaseClient(database).readOnlyTransaction().close();
       return false;
-    } catch (SpannerException e) {
+    } catch (SpannerException | CancellationException e) {
       return true;
     }
   }
