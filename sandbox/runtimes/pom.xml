@@ -17,6 +17,8 @@
     <module>avro-converter</module>
     <module>debezium-spanner</module>
     <module>debezium-postgres</module>
+    <module>debezium-mysql</module>
+    <module>debezium-mariadb</module>
   </modules>
 
   <properties>

@@ -2,6 +2,7 @@ package dev.spanline.bigquery;
 
 import dev.spanline.bigquery.config.ColumnEntry;
 import dev.spanline.bigquery.config.SinkKeys;
+import dev.spanline.common.cdc.UnavailableValues;
 import dev.spanline.common.config.GcpSettings;
 import dev.spanline.common.config.Validation;
 import dev.spanline.common.sink.DeadLetters;
@@ -16,6 +17,7 @@ final class SinkValidation {
     Validation validation = new Validation(SinkKeys.KEYS.definition(), settings);
     GcpSettings.validate(validation);
     DeadLetters.validate(validation);
+    UnavailableValues.validate(validation);
     ColumnListChecks.checkForms(validation, ColumnEntry.all(validation));
     boolean rest = validation.isGiven(SinkKeys.EMULATOR_REST);
     if (rest != validation.isGiven(SinkKeys.EMULATOR_GRPC)) {

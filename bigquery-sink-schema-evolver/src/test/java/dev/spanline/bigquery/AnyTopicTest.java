@@ -261,7 +261,8 @@ class AnyTopicTest extends OnStandIn {
 
   private SinkRecord debezium(String op, int id, long readAt, String image) {
     String source =
-        "{'connector':'postgresql','db':'x','schema':'sales','table':'items','ts_ms':0}";
+        "{'connector':'postgresql','db':'x','schema':'sales','table':'items','ts_ms':%d}"
+            .formatted(readAt);
     return topic.next(
         Topic.parse("{'id':" + id + "}"),
         Topic.parse("{'op':'%s','ts_ms':%d,'source':%s,%s}".formatted(op, readAt, source, image)));

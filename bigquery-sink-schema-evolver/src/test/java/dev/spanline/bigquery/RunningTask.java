@@ -57,7 +57,8 @@ final class RunningTask implements SinkTaskContext {
   /** Polls for as long as the task asks to be called, after which all offsets must be safe. */
   RunningTask drain() {
     pollUntil(() -> !wantsCall);
-    if (!task.preCommit(Map.copyOf(consumed)).equals(consumed)) {
+    if (consumed.keySet().stream()
+        .anyMatch(one -> committable(one) != consumed.get(one).offset())) {
       throw new AssertionError("The task stopped asking for calls while it held records.");
     }
     return this;

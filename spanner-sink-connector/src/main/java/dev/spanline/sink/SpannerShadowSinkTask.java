@@ -7,6 +7,7 @@ import dev.spanline.common.sink.AbstractSinkTask;
 import dev.spanline.common.sink.DeadLetters;
 import dev.spanline.sink.catalog.CatalogCache;
 import dev.spanline.sink.event.ChangeDecoder;
+import dev.spanline.sink.evolve.SchemaChanges;
 import dev.spanline.sink.flow.SinkMetrics;
 import dev.spanline.sink.flow.SpannerPipeline;
 import dev.spanline.sink.store.SpannerTarget;
@@ -37,6 +38,8 @@ public final class SpannerShadowSinkTask extends AbstractSinkTask {
     atStop(target::close);
     ExecutorService writer = Executors.newSingleThreadExecutor(threads("writer", settings));
     atStop(() -> finish(writer));
+    ExecutorService ddl = Executors.newSingleThreadExecutor(threads("ddl", settings));
+    atStop(ddl::shutdownNow);
     CatalogCache catalog =
         new CatalogCache(target, config.schemaRefresh(), CLOCK, metrics::countSchemaChange);
     ChangeDecoder decoder = new ChangeDecoder(config, catalog);
@@ -48,6 +51,7 @@ public final class SpannerShadowSinkTask extends AbstractSinkTask {
             () -> warnOfUnmatchedEntries(decoder),
             catalog,
             target,
+            new SchemaChanges(target::change, ddl),
             config.spanner().address(),
             writer,
             deadLetters::report,

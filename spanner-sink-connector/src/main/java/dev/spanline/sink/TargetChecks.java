@@ -14,11 +14,14 @@ import dev.spanline.common.config.Validation;
 import dev.spanline.common.spanner.DatabaseCheck;
 import dev.spanline.common.spanner.SchemaReader;
 import dev.spanline.common.spanner.SpannerSettings;
+import dev.spanline.sink.evolve.Evolution;
 import dev.spanline.sink.mapping.MappingCheck;
 import dev.spanline.sink.mapping.MappingSettings;
 import dev.spanline.sink.mapping.NameMapping;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The part of validation that contacts Spanner, or that {@code start} must not repeat. */
@@ -66,11 +69,20 @@ final class TargetChecks {
       if (!separateShadows) {
         checkDdl(check, target);
       }
-      mapping.ifPresent(
-          entries ->
-              entries.againstTarget(
-                  new SchemaReader(client, check.settings().priority()).readAll().toCatalog(),
-                  this::report));
+      List<String> evolving =
+          Stream.of(Evolution.CREATE_TABLES, Evolution.ADD_COLUMNS)
+              .filter(key -> validation.given(key).equalsIgnoreCase("true"))
+              .toList();
+      if (evolving.isEmpty()) {
+        mapping.ifPresent(
+            entries ->
+                entries.againstTarget(
+                    new SchemaReader(client, check.settings().priority()).readAll().toCatalog(),
+                    this::report));
+      } else {
+        // What the mapping names need not exist yet.
+        check.permits(target, evolving.get(0), "spanner.databases.updateDdl");
+      }
     }
     answered = true;
   }

@@ -7,8 +7,9 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 
-/** Shadow tables and rows as release 0.1.0 stored them. These texts must never change. */
+/** Shadow tables and rows as they have been stored. These texts must never change. */
 public final class StoredShadows {
   /**
    * One row of a table {@code (id, v, w)}. Deletes from table f cascade.
@@ -18,7 +19,27 @@ public final class StoredShadows {
    * @param row the shadow row after the events, as SQL literals
    */
   public record Sample(
-      String table, List<String> events, String older, String columns, String row) {}
+      String table, List<String> events, String older, String columns, String row) {
+    /** What the events make today. Only Debezium's positions have gone on to format 2. */
+    public String rowToday() {
+      return IN_FORMAT_TWO.getOrDefault(table, row);
+    }
+  }
+
+  private static final Map<String, String> IN_FORMAT_TWO =
+      Map.of(
+          "d",
+          "1,'2|1700000000123|c|bin.000002|77|3|2||0|-868034383|0|0||1497803|0|426785911'"
+              + ",null,null",
+          "e",
+          "1,'2|1700000000123|c||78|0|2||0|-868034383|0|0||1512219|0|1786527758',null,"
+              + "'2|1700000000123|c||77|0|1||0|-868034383|0|0||1512219|0|426785911;"
+              + "2|1700000000123|c||78|0|2||0|-868034383|0|0||1512219|0|1786527758,w'",
+          "i",
+          "1,'2|1700000000123|s|bin.000002|77|0|1||0|-868034383|0|0||1497808|0|426785911'"
+              + ",null,null",
+          "j",
+          "1,'2|1700000000123|s||77|0|1||0|-868034383|0|0||1512224|0|426785911',null,null");
 
   private static final String MYSQL =
       "'connector':'mysql','db':'d','table':'%s','ts_ms':1700000000123,'file':'bin.000002','pos':%d,'row':3";
@@ -26,6 +47,11 @@ public final class StoredShadows {
       "'connector':'postgresql','schema':'s','table':'%s','ts_ms':1700000000123,'lsn':%d";
   private static final String SPANNER =
       "'spanline_format':1,'table':'%s','position':'17979CFE362A0%03X/0000000000000002/00000003'";
+
+  private static final String MARIADB =
+      "'connector':'mariadb','db':'d','table':'l','ts_ms':5,'file':'b.2','pos':4,'gtid':'0-1-%d'";
+  private static final String DEBEZIUM_SPANNER =
+      "'connector':'spanner','table':'k','ts_ns':%d,'sequence':'2','mod_number':3";
 
   public static final List<Sample> SAMPLES =
       List.of(
@@ -69,6 +95,20 @@ public final class StoredShadows {
               envelope("u", SPANNER.formatted("f", 76), "old"),
               "id INT64 NOT NULL,spanline_spanner_position STRING(MAX),spanline_cleared STRING(MAX),spanline_patches STRING(MAX)",
               "1,'1|1700000000000|c||1700000000000000077|2|3|','1|1700000000000|c||1700000000000000075|2|3|',null"),
+          new Sample(
+              "k",
+              List.of(envelope("u", DEBEZIUM_SPANNER.formatted(77), "new")),
+              envelope("u", DEBEZIUM_SPANNER.formatted(76), "old"),
+              "id INT64 NOT NULL,spanline_debezium_spanner_position STRING(MAX),"
+                  + "spanline_cleared STRING(MAX),spanline_patches STRING(MAX)",
+              "1,'1|0|c||77|2|3|',null,null"),
+          new Sample(
+              "l",
+              List.of(envelope("u", MARIADB.formatted(77), "new")),
+              envelope("u", MARIADB.formatted(76), "old"),
+              "id INT64 NOT NULL,spanline_debezium_mariadb_position STRING(MAX),"
+                  + "spanline_cleared STRING(MAX),spanline_patches STRING(MAX)",
+              "1,'2|5|c|b.2|4|0|2||0|-868034383|0|0|0-1-77|1497811|0|426785911',null,null"),
           snapshot(
               "h",
               mysql("h", "INSERT", "", -1, "'id':1,'v':'new'"),

@@ -17,7 +17,8 @@ class StoredShadowsIT {
 
       for (Sample sample : SAMPLES) {
         assertThat(columns(databases, sample)).isEqualTo(sample.columns());
-        assertThat(row(databases, sample)).isEqualTo(sample.row());
+        assertThat(withoutPlaceInKafka(row(databases, sample)))
+            .isEqualTo(withoutPlaceInKafka(sample.rowToday()));
       }
     }
   }
@@ -74,5 +75,9 @@ class StoredShadowsIT {
   private static String row(Databases databases, Sample sample) {
     return StoredShadows.literals(
         databases.shadows().query("SELECT * FROM shadow_" + sample.table()).get(0).values());
+  }
+
+  private static String withoutPlaceInKafka(String row) {
+    return row.replaceAll("(?<=[';])(2(\\|[^|]*){8})\\|-?\\d+\\|\\d+", "$1");
   }
 }

@@ -9,7 +9,8 @@ public enum Loss {
   NULL_ELEMENTS("a NULL array element, which BigQuery cannot store"),
   NULL_ARRAYS("a NULL array, which BigQuery stores as an empty one"),
   NANOSECONDS("a time finer than the microseconds that BigQuery stores"),
-  LONE_SURROGATES("text or a name with half of a surrogate pair, which UTF-8 cannot spell");
+  LONE_SURROGATES("text or a name with half of a surrogate pair, which UTF-8 cannot spell"),
+  INFINITY("an infinite date or time, for which BigQuery gets its first or last");
 
   static final ValidList SETTINGS =
       ValidList.in(Arrays.stream(values()).map(Loss::setting).toArray(String[]::new));

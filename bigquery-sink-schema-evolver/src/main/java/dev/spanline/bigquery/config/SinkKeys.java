@@ -11,6 +11,7 @@ import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
 import static org.apache.kafka.common.config.ConfigDef.Type.LONG;
 import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
+import dev.spanline.common.cdc.UnavailableValues;
 import dev.spanline.common.config.FilterCheck;
 import dev.spanline.common.config.GcpSettings;
 import dev.spanline.common.config.Keys;
@@ -19,7 +20,8 @@ import org.apache.kafka.common.config.ConfigDef.ValidString;
 
 /** The sink's keys, with their defaults and descriptions. */
 public final class SinkKeys {
-  public static final Keys KEYS = new Keys(GcpSettings.KEYS, FilterCheck.KEYS);
+  public static final Keys KEYS =
+      new Keys(GcpSettings.KEYS, FilterCheck.KEYS, UnavailableValues.KEYS);
 
   public static final String DATASET =
       KEYS.add("bigquery.dataset", STRING, NO_DEFAULT_VALUE, NameTemplate.DATASET, HIGH)

@@ -5,6 +5,7 @@ import dev.spanline.bigquery.config.Loss;
 import dev.spanline.bigquery.schema.FieldCatalog;
 import dev.spanline.bigquery.schema.MetadataColumns;
 import dev.spanline.bigquery.schema.Shape;
+import dev.spanline.common.cdc.EnvelopeReader;
 import dev.spanline.common.cdc.EnvelopeReader.Producer;
 import dev.spanline.common.cdc.Fields;
 import dev.spanline.common.change.Envelope;
@@ -29,10 +30,12 @@ record CurrentStateFormat(
     implements RowFormat {
   private static final Set<String> UPSERTS =
       Set.of(Envelope.OP_CREATE, Envelope.OP_UPDATE, Envelope.OP_READ);
-  private static final Set<String> PARTIAL_CAPTURE = Set.of("OLD_AND_NEW_VALUES", "NEW_VALUES");
 
   @Override
   public @Nullable EncodedRow encode(ParsedRecord change, RowBuffer out) {
+    if (change.op().equals(Envelope.OP_MESSAGE)) {
+      return null;
+    }
     boolean delete = change.isDelete();
     if (!delete && (!UPSERTS.contains(change.op()) || change.image() == null)) {
       throw new BadRecordException(
@@ -79,17 +82,12 @@ record CurrentStateFormat(
             case SPANLINE ->
                 "Set row.mode=complete on the source, or give the change stream the capture type NEW_ROW.";
             case DEBEZIUM ->
-                "Give the table REPLICA IDENTITY FULL, or use Debezium's reselect post processor.";
+                "Give the table REPLICA IDENTITY FULL (in MySQL, set binlog_row_image=FULL), or use"
+                    + " Debezium's reselect post processor.";
           });
     }
-    // Debezium's own Spanner connector does not say which columns an update lacks.
-    if (producer == Producer.DEBEZIUM
-        && change.op().equals(Envelope.OP_UPDATE)
-        && Fields.get(change.source(), SourceInfo.VALUE_CAPTURE_TYPE) instanceof String capture
-        && PARTIAL_CAPTURE.contains(capture)) {
-      throw new BadRecordException(
-          "It shows unchanged columns as NULL, which an upsert would store.",
-          "Give the change stream the capture type NEW_ROW.");
+    if (producer == Producer.DEBEZIUM && change.op().equals(Envelope.OP_UPDATE)) {
+      EnvelopeReader.refuseNullsForUnchanged(change.source());
     }
     return true;
   }

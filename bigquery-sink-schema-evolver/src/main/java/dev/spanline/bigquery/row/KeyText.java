@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.spanline.common.Rfc3339;
 import dev.spanline.common.cdc.Fields;
+import dev.spanline.common.cdc.Infinity;
 import dev.spanline.common.cdc.LogicalType;
 import java.math.BigDecimal;
 import java.util.Collection;
@@ -33,7 +34,9 @@ final class KeyText {
         text.append(',');
       }
       Object part = Fields.get(holder, column);
-      if (part instanceof String timestamp && isTimestamp(holder, column)) {
+      if (part instanceof String timestamp
+          && isTimestamp(holder, column)
+          && Infinity.ofText(timestamp) == null) {
         text.append(Rfc3339.parse(timestamp));
       } else {
         append(text, part);

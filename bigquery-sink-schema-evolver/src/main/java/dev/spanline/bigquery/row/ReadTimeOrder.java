@@ -1,72 +1,84 @@
 package dev.spanline.bigquery.row;
 
+import com.google.common.collect.Sets;
 import dev.spanline.common.cdc.Fields;
-import dev.spanline.common.cdc.LogPosition;
 import dev.spanline.common.change.Envelope;
 import dev.spanline.common.sink.ResentHeaders;
 import dev.spanline.common.sink.UnsettledOffsets;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Orders Debezium's events by the time at which Debezium read them, and then by Kafka offset. Each
- * database has its own kind of {@link LogPosition}; this time rises with all of them and, unlike an
- * offset, outlives the topic and a trip through dead letters. Tables store these positions.
+ * Orders Debezium's events as they lie in their partition. A position is the time of {@link
+ * PartitionClock}, and then the offset: unlike an offset, that time outlives the topic, and unlike
+ * a log position it outlives a snapshot, a reset and a failover. Tables store these positions.
  */
-final class ReadTimeOrder {
+public final class ReadTimeOrder {
   private static final Logger LOG = LoggerFactory.getLogger(ReadTimeOrder.class);
   private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
-  /** A time that falls back by no more than this is taken for a clock that was set back. */
-  private static final long CLOCK_STEP_MILLIS = 60_000;
+  private final Map<TopicPartition, PartitionClock> clocks = new HashMap<>();
+  private boolean warned;
 
-  /** The highest read time in a partition, up to an offset. A rewind starts it again. */
-  private record HighestTime(long offset, long millis) {
-    HighestTime then(HighestTime next) {
-      return next.offset > offset
-          ? new HighestTime(next.offset, Math.max(millis, next.millis))
-          : next;
+  /** Call this before each poll's records. {@code committed} gives what {@link #keep} stored. */
+  public void restore(
+      Set<TopicPartition> assigned,
+      Function<Set<TopicPartition>, Map<TopicPartition, String>> committed) {
+    if (!clocks.keySet().containsAll(assigned)) {
+      Set<TopicPartition> added = Set.copyOf(Sets.difference(assigned, clocks.keySet()));
+      Map<TopicPartition, String> texts = committed.apply(added);
+      added.forEach(
+          partition ->
+              clocks.put(partition, PartitionClock.parse(texts.getOrDefault(partition, ""))));
     }
   }
 
-  private final Map<TopicPartition, HighestTime> latest = new HashMap<>();
-  private boolean warnedOfClock;
-
-  void forgetAllBut(Set<TopicPartition> partitions) {
-    latest.keySet().retainAll(partitions);
+  /** Stores the clocks with the offsets that are to be committed, for the next owner. */
+  public Map<TopicPartition, OffsetAndMetadata> keep(
+      Map<TopicPartition, OffsetAndMetadata> offsets) {
+    offsets.replaceAll(
+        (partition, next) -> {
+          String clock = Objects.toString(clocks.get(partition), "");
+          return clock.isEmpty() ? next : new OffsetAndMetadata(next.offset(), clock);
+        });
+    return offsets;
   }
 
-  String position(SinkRecord record) {
-    long millis = Fields.get(record.value(), Envelope.TS_MS) instanceof Long given ? given : 0;
-    OptionalLong firstOffset = ResentHeaders.firstOffset(record);
-    long readAt = firstOffset.isPresent() ? millis : withoutClockStep(millis, record);
-    return HEX.toHexDigits(readAt)
-        + "/"
-        + HEX.toHexDigits(firstOffset.orElse(record.originalKafkaOffset()));
+  public void forget(Collection<TopicPartition> partitions) {
+    partitions.forEach(clocks::remove);
   }
 
-  private long withoutClockStep(long millis, SinkRecord record) {
-    HighestTime own = new HighestTime(record.originalKafkaOffset(), millis);
-    long highest =
-        latest.merge(UnsettledOffsets.partitionOf(record), own, HighestTime::then).millis();
-    if (highest - millis <= CLOCK_STEP_MILLIS) {
-      return highest;
-    }
-    if (!warnedOfClock) {
-      warnedOfClock = true;
+  String position(SinkRecord record, Object source) {
+    long own = millis(record.value());
+    PartitionClock clock =
+        clocks.computeIfAbsent(
+            UnsettledOffsets.partitionOf(record), unused -> new PartitionClock());
+    OptionalLong first = ResentHeaders.firstOffset(record);
+    long offset = first.orElse(record.originalKafkaOffset());
+    long millis =
+        first.isPresent() ? clock.earlier(offset, own) : clock.next(offset, own, millis(source));
+    if (!warned && first.isEmpty() && clock.isBehind(offset, millis)) {
+      warned = true;
       LOG.warn(
-          "The record at offset {} of {} has a ts_ms {} ms below an earlier one's, so it counts as the older change. That is right for an old record that was sent again; otherwise check the clocks of Debezium's workers. Further cases are not logged.",
-          record.originalKafkaOffset(),
-          UnsettledOffsets.partitionOf(record),
-          highest - millis);
+          "The record at offset {} of {} is over a minute older than an earlier one, by Debezium's clock and by the source's, so it counts as the older change. That is right for an old record that was sent again; otherwise check the clocks. Further cases are not logged.",
+          offset,
+          UnsettledOffsets.partitionOf(record));
     }
-    return millis;
+    return HEX.toHexDigits(millis) + "/" + HEX.toHexDigits(offset);
+  }
+
+  private static long millis(Object holder) {
+    return Fields.get(holder, Envelope.TS_MS) instanceof Long given ? given : 0;
   }
 }

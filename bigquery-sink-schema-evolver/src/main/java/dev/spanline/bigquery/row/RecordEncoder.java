@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -47,15 +46,17 @@ public final class RecordEncoder {
 
   private final Map<RecordType, List<RowFormat>> known = new HashMap<>();
   private final FieldReader spanlinePosition = new FieldReader(SourceInfo.POSITION);
-  private final ReadTimeOrder debeziumOrder = new ReadTimeOrder();
-  private final EnvelopeReader envelope =
-      new EnvelopeReader(new UnavailableValues(UnavailableValues.DEFAULT_PLACEHOLDER));
+  private final ReadTimeOrder debeziumOrder;
+  private final EnvelopeReader envelope;
   private final RowBuffer buffer = new RowBuffer();
   private final RowFormats formats;
   private final LongAdder tombstones;
   private final LongAdder superseded;
 
-  public RecordEncoder(BigQuerySinkConfig config, TaskMetrics metrics) {
+  public RecordEncoder(
+      BigQuerySinkConfig config, TaskMetrics metrics, ReadTimeOrder debeziumOrder) {
+    this.debeziumOrder = debeziumOrder;
+    this.envelope = new EnvelopeReader(UnavailableValues.of(config));
 
     this.formats = new RowFormats(config, metrics);
     this.tombstones =
@@ -86,13 +87,12 @@ public final class RecordEncoder {
     }
   }
 
-  /** Frees what it keeps for other tables and partitions. No row for such a table may be left. */
-  public void forgetAllBut(Set<Destination> tables, Set<TopicPartition> partitions) {
+  /** Frees what it keeps for other tables. No row for such a table may be left. */
+  public void forgetAllBut(Set<Destination> tables) {
     if (formats.forgetAllBut(tables)) {
       known.clear();
       latest.clear();
     }
-    debeziumOrder.forgetAllBut(partitions);
   }
 
   /** For the entries of column lists that have matched nothing in the records so far. */
@@ -105,10 +105,10 @@ public final class RecordEncoder {
     for (RowFormat format : targets) {
       try {
         EncodedRow row = encode(change, format);
-        if (row == null) {
-          superseded.increment();
-        } else {
+        if (row != null) {
           rows.accept(row);
+        } else if (!change.op().equals(Envelope.OP_MESSAGE)) {
+          superseded.increment();
         }
       } catch (BadRecordException e) {
         buffer.clear();
@@ -157,7 +157,7 @@ public final class RecordEncoder {
       boolean partial = op.equals(Envelope.OP_UPDATE) || op.equals(Envelope.OP_CREATE);
       List<String> absent = partial ? envelope.absentColumns(envelope.rowSide()) : List.of();
       return new ParsedRecord(
-          record, op, image, absent, source, debeziumOrder.position(record), record.key());
+          record, op, image, absent, source, debeziumOrder.position(record, source), record.key());
     }
     if (image == null) {
       throw new BadRecordException(

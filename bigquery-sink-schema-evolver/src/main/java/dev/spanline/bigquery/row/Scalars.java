@@ -19,6 +19,7 @@ import static java.time.temporal.ChronoUnit.NANOS;
 import dev.spanline.bigquery.config.Loss;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.common.Rfc3339;
+import dev.spanline.common.cdc.Infinity;
 import dev.spanline.common.cdc.LogicalType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -54,6 +55,9 @@ final class Scalars {
   static final ColumnCodec BINARY = new ColumnCodec(BYTES, (out, n, v) -> out.bytes(n, asBytes(v)));
   static final ColumnCodec EPOCH_MILLIS =
       integer(TIMESTAMP, v -> Math.multiplyExact(asLong(v), 1000L));
+
+  static final ColumnCodec UNSIGNED =
+      new ColumnCodec(NUMERIC, (out, n, v) -> out.string(n, Long.toUnsignedString(asLong(v))));
 
   private static final long MILLIS_PER_DAY = 86_400_000L;
 
@@ -99,11 +103,12 @@ final class Scalars {
     return switch (type) {
       case CONNECT_DECIMAL -> decimal(schema);
       case CONNECT_DATE ->
-          integer(DATE, v -> Math.toIntExact(Math.floorDiv(asLong(v), MILLIS_PER_DAY)));
-      case CONNECT_TIMESTAMP -> EPOCH_MILLIS;
+          integer(DATE, v -> day(Math.floorDiv(asLong(v), MILLIS_PER_DAY), column));
+      case CONNECT_TIMESTAMP ->
+          integer(TIMESTAMP, v -> PackedTimes.micros(instant(asLong(v), MILLIS, column)));
       case ZONED_TIMESTAMP, ISO_TIMESTAMP ->
-          integer(TIMESTAMP, v -> PackedTimes.micros(noted(Rfc3339.parse((String) v), column)));
-      case DATE -> integer(DATE, Scalars::asLong);
+          integer(TIMESTAMP, v -> PackedTimes.micros(instant((String) v, column)));
+      case DATE -> integer(DATE, v -> day(asLong(v), column));
       case CONNECT_TIME, TIME -> time(MILLIS, column);
       case MICRO_TIME -> time(MICROS, column);
       case NANO_TIME -> time(NANOS, column);
@@ -113,7 +118,10 @@ final class Scalars {
       case JSON -> new ColumnCodec(jsonType, TEXT.writer());
       case VARIABLE_SCALE_DECIMAL ->
           new ColumnCodec(STRING, (out, n, v) -> out.string(n, variableScale((Struct) v)));
-      case BITS, MICRO_DURATION, ENUM_SET -> null;
+      case BITS ->
+          new ColumnCodec(
+              BYTES, (out, n, v) -> out.bytes(n, LogicalType.bigEndianBits(asBytes(v))));
+      case MICRO_DURATION, ENUM_SET -> null;
     };
   }
 
@@ -160,9 +168,31 @@ final class Scalars {
   }
 
   private ColumnCodec dateTime(ChronoUnit unit, String column) {
-    return integer(
-        DATETIME,
-        v -> PackedTimes.packedDateTime(noted(Instant.EPOCH.plus(asLong(v), unit), column)));
+    return integer(DATETIME, v -> PackedTimes.packedDateTime(instant(asLong(v), unit, column)));
+  }
+
+  private long day(long epochDay, String column) {
+    Infinity infinity = Infinity.ofDay(epochDay);
+    return infinity == null
+        ? Math.toIntExact(epochDay)
+        : noted(infinity, column).boundDate().toEpochDay();
+  }
+
+  private Instant instant(long amount, ChronoUnit unit, String column) {
+    Infinity infinity = Infinity.ofTimestamp(amount);
+    return infinity == null
+        ? noted(Instant.EPOCH.plus(amount, unit), column)
+        : noted(infinity, column).bound();
+  }
+
+  private Instant instant(String text, String column) {
+    Infinity infinity = Infinity.ofText(text);
+    return infinity == null ? noted(Rfc3339.parse(text), column) : noted(infinity, column).bound();
+  }
+
+  private Infinity noted(Infinity infinity, String column) {
+    losses.note(Loss.INFINITY, column);
+    return infinity;
   }
 
   private Instant noted(Instant instant, String column) {

@@ -6,6 +6,7 @@ import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.FieldCatalog;
 import dev.spanline.bigquery.schema.Shape;
 import dev.spanline.common.cdc.FieldReader;
+import dev.spanline.common.cdc.LogicalType;
 import dev.spanline.common.sink.BadRecordException;
 import java.time.DateTimeException;
 import java.util.ArrayList;
@@ -55,7 +56,12 @@ final class SchemaEncoder implements ImageEncoder {
     this.scalars = scalars;
     boolean hasColumns = schema.type() == Schema.Type.STRUCT;
     for (Member member : hasColumns ? fieldsOf(schema, columnName) : List.of(wrapped(schema))) {
-      if (!ignored.test(member.name())) {
+      if (ignored.test(member.name())) {
+        continue;
+      }
+      if (LogicalType.isWrappedUnsigned(member.schema())) {
+        addUnsigned(member, neverNull.test(member.name()));
+      } else {
         columns.add(
             writerOf(member, FieldCatalog.ROOT, "", neverNull.test(member.name()), List.of()));
       }
@@ -81,6 +87,18 @@ final class SchemaEncoder implements ImageEncoder {
       }
     }
     return shape;
+  }
+
+  /** A table that has an INT64 column for it goes on getting that too, since queries read it. */
+  private void addUnsigned(Member member, boolean neverNull) {
+    int exact = catalog.number(FieldCatalog.ROOT, member.name(), BigQueryType.NUMERIC, false);
+    int signed = catalog.formerNumber(member.name(), BigQueryType.INT64);
+    for (int number : List.of(exact, signed)) {
+      used.set(number);
+      alwaysSet.set(number, neverNull);
+      ColumnCodec codec = number == exact ? Scalars.UNSIGNED : Scalars.INTEGER;
+      columns.add(new MemberWriter(member.name(), member.getter(), single(codec.writer(), number)));
+    }
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.spanline.bigquery.schema;
 
+import dev.spanline.bigquery.schema.RowField.Placing;
 import dev.spanline.common.sink.BadRecordException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,24 +26,29 @@ public final class FieldCatalog {
   private static final int MAX_FIELDS = 10_000;
 
   private record FieldKey(
-      int parent, String name, BigQueryType type, boolean repeated, boolean own, boolean anyCase) {}
+      int parent, String name, BigQueryType type, boolean repeated, boolean own, Placing placing) {}
 
   private final Map<FieldKey, Integer> numbers = new HashMap<>();
   private final List<FieldKey> fields = new ArrayList<>();
 
   /** The number of a record's field. */
   public int number(int parent, String name, BigQueryType type, boolean repeated) {
-    return number(new FieldKey(parent, name, type, repeated, false, false));
+    return number(new FieldKey(parent, name, type, repeated, false, Placing.OWN_COLUMN));
   }
 
-  /** The number of a field that may share a column; see {@link RowField#anyCase}. */
+  /** The number of a field that may share a column; see {@link Placing#ANY_CASE}. */
   public int anyCaseNumber(int parent, String name, BigQueryType type, boolean repeated) {
-    return number(new FieldKey(parent, name, type, repeated, false, true));
+    return number(new FieldKey(parent, name, type, repeated, false, Placing.ANY_CASE));
+  }
+
+  /** The number of a top-level field that is {@link Placing#IF_PRESENT}. */
+  public int formerNumber(String name, BigQueryType type) {
+    return number(new FieldKey(ROOT, name, type, false, false, Placing.IF_PRESENT));
   }
 
   /** The number of one of the sink's own columns. */
   public int metadataNumber(String name, BigQueryType type, boolean repeated) {
-    return number(new FieldKey(ROOT, name, type, repeated, true, false));
+    return number(new FieldKey(ROOT, name, type, repeated, true, Placing.OWN_COLUMN));
   }
 
   /** Takes back the numbers that the work drew if it fails, so that bad records use up none. */
@@ -81,7 +87,7 @@ public final class FieldCatalog {
               shape.alwaysSet().get(number),
               columns(number, byParent, shape),
               parent,
-              key.anyCase()));
+              key.placing()));
     }
     return List.copyOf(columns);
   }

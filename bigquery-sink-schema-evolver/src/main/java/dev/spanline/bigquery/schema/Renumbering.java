@@ -10,6 +10,9 @@ import java.util.Map;
 
 /** Rewrites the rows whose fields share a column, since a descriptor gives a column one number. */
 public final class Renumbering {
+  /** The new number of a field that is left out. */
+  static final int NOT_SENT = 0;
+
   private final Map<Integer, Integer> numbers;
   private final BitSet changed = new BitSet();
   private final BitSet records = new BitSet();
@@ -36,7 +39,7 @@ public final class Renumbering {
         for (ByteString nested : entry.getValue().getLengthDelimitedList()) {
           rewritten.mergeLengthDelimitedField(number, rewrite(nested));
         }
-      } else {
+      } else if (number != NOT_SENT) {
         rewritten.mergeField(number, entry.getValue());
       }
     }

@@ -9,8 +9,6 @@ import java.util.List;
  * @param name a legal BigQuery name
  * @param alwaysSet whether every row has a value for it
  * @param parent the number of the field that holds it
- * @param anyCase whether it may share a column with fields whose names differ from its own only in
- *     case; no object has it beside one of those
  */
 public record RowField(
     int number,
@@ -20,7 +18,20 @@ public record RowField(
     boolean alwaysSet,
     List<RowField> children,
     int parent,
-    boolean anyCase) {
+    Placing placing) {
+  /** Which columns may take a field. */
+  public enum Placing {
+    OWN_COLUMN,
+    /** It may share one with fields whose names differ in case; no object has it beside those. */
+    ANY_CASE,
+    /** Only one of its very name and type that exists already. Otherwise it is not sent. */
+    IF_PRESENT
+  }
+
+  boolean anyCase() {
+    return placing == Placing.ANY_CASE;
+  }
+
   public RowField(
       int number,
       String name,
@@ -28,7 +39,7 @@ public record RowField(
       boolean repeated,
       boolean alwaysSet,
       List<RowField> children) {
-    this(number, name, type, repeated, alwaysSet, children, FieldCatalog.ROOT, false);
+    this(number, name, type, repeated, alwaysSet, children, FieldCatalog.ROOT, Placing.OWN_COLUMN);
   }
 
   /** A top-level field that has one value in every row. */

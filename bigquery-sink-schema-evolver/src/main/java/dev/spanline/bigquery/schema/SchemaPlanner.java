@@ -53,7 +53,7 @@ public final class SchemaPlanner {
   }
 
   private SchemaPlan plan(List<RowField> fields) {
-    List<RowField> columns = SharedColumns.join(fields, table, renumbered);
+    List<RowField> columns = SharedColumns.join(toSend(fields), table, renumbered);
     // Exact matches go first, so that no other field can take their columns.
     Map<Integer, RowField> placed = new HashMap<>();
     for (RowField column : columns) {
@@ -69,6 +69,20 @@ public final class SchemaPlanner {
     table.forEach(this::relaxIfNeeded);
     return new SchemaPlan(
         List.copyOf(table.values()), inOrder, List.copyOf(changes), Map.copyOf(renumbered));
+  }
+
+  private List<RowField> toSend(List<RowField> fields) {
+    List<RowField> sent = new ArrayList<>();
+    for (RowField column : fields) {
+      TableFieldSchema field = find(column.name());
+      if (column.placing() == RowField.Placing.IF_PRESENT
+          && (field == null || !hasType(field, column))) {
+        renumbered.put(column.number(), Renumbering.NOT_SENT);
+      } else {
+        sent.add(column);
+      }
+    }
+    return sent;
   }
 
   /** Follows the chain of names for a field until one is unused or names a column that fits. */

@@ -4,12 +4,14 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.spanline.bigquery.api.BigQuery;
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.row.EncodedRow;
+import dev.spanline.bigquery.row.ReadTimeOrder;
 import dev.spanline.bigquery.row.RecordEncoder;
 import dev.spanline.bigquery.row.TooManyTablesException;
 import dev.spanline.bigquery.schema.TableSpec;
 import dev.spanline.common.TaskMetrics;
 import dev.spanline.common.sink.AbstractSinkTask;
 import dev.spanline.common.sink.BadRecordException;
+import dev.spanline.common.sink.CommittedMetadata;
 import dev.spanline.common.sink.DeadLetters;
 import dev.spanline.common.sink.HeldRecord;
 import dev.spanline.common.sink.LagGauge;
@@ -57,6 +59,7 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
   /** Gains a permit whenever BigQuery answers, so that the task's thread can sleep until then. */
   private final Semaphore answers = new Semaphore(0);
 
+  private final ReadTimeOrder debeziumOrder = new ReadTimeOrder();
   private final SinkTaskContext context;
   private final DeadLetters deadLetters;
   private final LongSupplier nanoClock;
@@ -87,7 +90,7 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
     this.deadLetters = deadLetters;
     this.nanoClock = nanoClock;
     this.exactlyOnce = config.exactlyOnce();
-    this.encoder = new RecordEncoder(config, jmx);
+    this.encoder = new RecordEncoder(config, jmx, debeziumOrder);
     this.topics = new TopicRecreationCheck(context::offset);
     this.paused = new PausedPartitions(context);
     this.metrics = new WriteMetrics(jmx);
@@ -123,6 +126,8 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
     lastCommit = null;
     guarded(
         () -> {
+          debeziumOrder.restore(
+              context.assignment(), added -> CommittedMetadata.read(context, added));
           topics.beginPoll(System.nanoTime(), records.isEmpty());
           long now = nanoClock.getAsLong();
           long arrivalMillis = System.currentTimeMillis();
@@ -148,7 +153,9 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
   @Override
   public Map<TopicPartition, OffsetAndMetadata> committable(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
-    lastCommit = new LastCommit(consumed, unsettled.committable(consumed, topics::toReread));
+    lastCommit =
+        new LastCommit(
+            consumed, debeziumOrder.keep(unsettled.committable(consumed, topics::toReread)));
     return lastCommit.answer();
   }
 
@@ -163,6 +170,7 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
     lanes.all().forEach(Lane::dropRevoked);
     paused.resume(partitions);
     topics.forget(partitions);
+    debeziumOrder.forget(partitions);
   }
 
   /**
@@ -178,7 +186,9 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
         lane -> lane.awaitsAnswer() && !Collections.disjoint(leaving, lane.partitions());
     advanceWhile(() -> lanes.all().stream().anyMatch(due), LONGEST_CLOSE);
     deadLetters.confirm();
-    commit.answer().putAll(unsettled.committable(commit.consumed(), topics::toReread));
+    commit
+        .answer()
+        .putAll(debeziumOrder.keep(unsettled.committable(commit.consumed(), topics::toReread)));
   }
 
   /**
@@ -222,7 +232,7 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
       encoder.encode(record, rows);
     } catch (TooManyTablesException e) {
       lanes.makeRoom();
-      encoder.forgetAllBut(lanes.destinations(), context.assignment());
+      encoder.forgetAllBut(lanes.destinations());
       encoder.encode(record, rows);
     }
   }
@@ -231,7 +241,7 @@ public final class BigQueryPipeline implements AbstractSinkTask.Pipeline {
     if (now - lastSweep > SWEEP_INTERVAL.toNanos()) {
       lastSweep = now;
       lanes.closeLongIdle(now);
-      encoder.forgetAllBut(lanes.destinations(), context.assignment());
+      encoder.forgetAllBut(lanes.destinations());
     }
   }
 

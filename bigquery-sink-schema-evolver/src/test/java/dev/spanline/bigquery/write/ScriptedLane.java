@@ -9,6 +9,7 @@ import dev.spanline.bigquery.api.ApiFailure;
 import dev.spanline.bigquery.api.AppendConnection;
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.row.EncodedRow;
+import dev.spanline.bigquery.row.ReadTimeOrder;
 import dev.spanline.bigquery.row.RecordEncoder;
 import dev.spanline.bigquery.schema.Binding;
 import dev.spanline.bigquery.schema.SchemaPlanner;
@@ -62,7 +63,9 @@ final class ScriptedLane {
     try (TaskMetrics jmx = new TaskMetrics("lane", UUID.randomUUID().toString(), 0)) {
       encoder =
           new RecordEncoder(
-              new BigQuerySinkConfig(Map.of("gcp.project.id", "p", "bigquery.dataset", "d")), jmx);
+              new BigQuerySinkConfig(Map.of("gcp.project.id", "p", "bigquery.dataset", "d")),
+              jmx,
+              new ReadTimeOrder());
       CachedTable table = new CachedTable(encode(record(0)).destination(), () -> now);
       lane =
           new Lane(

@@ -188,4 +188,14 @@ public final class EnvelopeReader {
   private boolean isFormat(int version) {
     return format instanceof Number number && number.longValue() == version;
   }
+
+  /** Debezium's own Spanner connector does not say which columns an update lacks. */
+  public static void refuseNullsForUnchanged(@Nullable Object source) {
+    if (Fields.get(source, SourceInfo.VALUE_CAPTURE_TYPE) instanceof String capture
+        && !capture.startsWith("NEW_ROW")) {
+      throw new BadRecordException(
+          "It shows unchanged columns as NULL, which an upsert would store.",
+          "Give the change stream the capture type NEW_ROW.");
+    }
+  }
 }

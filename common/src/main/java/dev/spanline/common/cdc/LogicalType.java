@@ -2,6 +2,7 @@ package dev.spanline.common.cdc;
 
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.base.Ascii;
 import com.google.common.primitives.Bytes;
 import dev.spanline.common.change.ColumnType;
 import java.util.Arrays;
@@ -52,5 +53,17 @@ public enum LogicalType {
     byte[] bytes = sent.clone();
     Bytes.reverse(bytes);
     return bytes;
+  }
+
+  /**
+   * Whether it is a BIGINT UNSIGNED in a signed number, where the upper half of the range is
+   * negative. Only Debezium's {@code column.propagate.source.type} lets a sink know.
+   */
+  public static boolean isWrappedUnsigned(Schema schema) {
+    Map<String, String> parameters = schema.parameters();
+    String declared =
+        parameters == null ? "" : parameters.getOrDefault("__debezium.source.column.type", "");
+    return schema.type() == Schema.Type.INT64
+        && Ascii.toUpperCase(declared).startsWith("BIGINT UNSIGNED");
   }
 }

@@ -2,6 +2,9 @@ package dev.spanline.common.cdc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.spanline.common.config.Keys;
+import dev.spanline.common.config.TextRules;
+import dev.spanline.common.config.Validation;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,13 +15,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Recognises what Debezium sends for an unchanged TOAST value, in the shape of each type. */
+/**
+ * Recognises what Debezium sends for an unchanged TOAST or BLOB value, in the shape of each type.
+ */
 public final class UnavailableValues {
   public static final String DEFAULT_PLACEHOLDER = "__debezium_unavailable_value";
+
+  public static final Keys KEYS = new Keys();
+  private static final String PLACEHOLDER =
+      KEYS.add(
+              "debezium.unavailable.value.placeholder",
+              ConfigDef.Type.STRING,
+              DEFAULT_PLACEHOLDER,
+              TextRules.REQUIRED,
+              ConfigDef.Importance.LOW)
+          .doc(
+              "Debezium's unavailable.value.placeholder, which marks values that an update left out.");
 
   private final byte[] bytes;
   private final List<String> texts;
@@ -40,6 +58,16 @@ public final class UnavailableValues {
             "{\"" + text + "\":\"" + text + "\"}");
     uuid = UUID.nameUUIDFromBytes(bytes).toString();
     hstore = Map.of(text, text);
+  }
+
+  public static UnavailableValues of(AbstractConfig config) {
+    return new UnavailableValues(config.getString(PLACEHOLDER));
+  }
+
+  public static void validate(Validation validation) {
+    if (validation.given(PLACEHOLDER).matches("hex:(?!(\\p{XDigit}{2})+$).*")) {
+      validation.reject(PLACEHOLDER, "After hex:, give two hex digits for each byte.");
+    }
   }
 
   /** The columns of a row that hold the placeholder, in the order of {@link Fields#names}. */

@@ -22,6 +22,9 @@ public final class Envelope {
   public static final String OP_DELETE = "d";
   public static final String OP_READ = "r";
 
+  /** Debezium's logical messages and watermark stamps, which change no row. */
+  public static final String OP_MESSAGE = "m";
+
   private static final Schema COLUMN_NAMES = SchemaBuilder.array(Schema.STRING_SCHEMA).build();
 
   private Envelope() {}

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.cloud.spanner.Dialect;
 import java.util.Arrays;
+import java.util.List;
 
 /** The spellings that differ between Spanner's two dialects. */
 public enum SqlDialect {
@@ -40,5 +41,17 @@ public enum SqlDialect {
 
   public String textType() {
     return isPostgres() ? "character varying(2621440)" : "STRING(MAX)";
+  }
+
+  /** The columns' definitions and the key's parts are quoted already. */
+  public String createTable(String name, List<String> columns, List<String> key) {
+    return (isPostgres()
+            ? "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s))"
+            : "CREATE TABLE IF NOT EXISTS %s (%s) PRIMARY KEY (%s)")
+        .formatted(table(name), String.join(", ", columns), String.join(", ", key));
+  }
+
+  public String createSchema(String name) {
+    return "CREATE SCHEMA IF NOT EXISTS " + quote(name);
   }
 }

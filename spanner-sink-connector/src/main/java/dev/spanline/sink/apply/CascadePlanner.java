@@ -5,6 +5,7 @@ import static dev.spanline.sink.order.PositionOrder.isNewer;
 import dev.spanline.common.spanner.Catalog;
 import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.order.Effect;
+import dev.spanline.sink.order.Role;
 import dev.spanline.sink.order.RowFold;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.ShadowRow;
@@ -53,6 +54,16 @@ record CascadePlanner(Catalog catalog) implements Planner {
     Map<RowKey, RowFold> folds = new LinkedHashMap<>();
     Set<RowKey> descendantRows = new LinkedHashSet<>();
     for (Submission delete : open) {
+      if (delete.change().role() instanceof Role.FormerKey
+          && descendants.hasChildren(delete.key())) {
+        verdicts.put(
+            delete,
+            new Verdict.Waiting(
+                ("Release 0.1.0 wrote its row of table %s under a misread key, and that row still has children,"
+                        + " which a new snapshot would move.")
+                    .formatted(delete.key().table())));
+        continue;
+      }
       SourcePosition position = delete.change().position();
       ShadowRow stored = reads.shadowOf(delete.key());
       boolean removesRow = stored == null || isNewer(position, stored.latest());

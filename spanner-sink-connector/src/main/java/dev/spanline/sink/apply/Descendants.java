@@ -56,6 +56,10 @@ final class Descendants {
     }
   }
 
+  boolean hasChildren(RowKey root) {
+    return children.containsKey(root);
+  }
+
   Cascade cascade(RowKey root, boolean removesRoot, SourcePosition delete) {
     List<RowKey> rows = new ArrayList<>();
     Set<Visit> seen = new HashSet<>();

@@ -9,6 +9,7 @@ import dev.spanline.common.spanner.Link;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.order.Effect;
+import dev.spanline.sink.order.Role;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
 import dev.spanline.sink.order.RowFold;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,8 @@ record RowPlanner(Catalog catalog) implements Planner {
     reads.loadOwn(batch);
     List<List<RowKey>> ancestors = batch.stream().map(one -> ancestors(one.change())).toList();
     reads.loadRelatives(ancestors.stream().flatMap(List::stream).toList());
+    reads.loadRelatives(
+        batch.stream().map(one -> marker(one.change())).filter(Objects::nonNull).toList());
     // Data rows are read second. Otherwise a parent inserted between the two reads would have a
     // shadow row and no data row, and so look deleted.
     Dependencies dependencies =
@@ -43,10 +47,22 @@ record RowPlanner(Catalog catalog) implements Planner {
       if (wasDeletedWithAncestor(change.position(), ancestors.get(i), reads, dependencies)) {
         deleteWithAncestor(change, fold);
         verdict = new Verdict.Done(Effect.STALE);
+      } else if (wasReplacedBySnapshot(change, reads)) {
+        verdict = new Verdict.Done(Effect.STALE);
       }
       verdicts.put(one, verdict == null ? new Verdict.Done(fold.add(change)) : verdict);
     }
     return Plan.of(catalog, folds, List.of(), verdicts);
+  }
+
+  private static @Nullable RowKey marker(RowChange change) {
+    return change.role() instanceof Role.Keyless keyless ? keyless.marker(change) : null;
+  }
+
+  private static boolean wasReplacedBySnapshot(RowChange change, Reads reads) {
+    RowKey marker = marker(change);
+    ShadowRow snapshot = marker == null ? null : reads.shadowOf(marker);
+    return snapshot != null && SnapshotSweep.replaces(snapshot.latest(), change.position());
   }
 
   /** The row may still exist, if this is the change that moved it under the deleted parent. */

@@ -28,7 +28,9 @@ public sealed interface Verdict {
               + " only rows of one task can. For those, set tasks.max=1 or drop the constraint"
               + " until cutover, and send their records again together. Otherwise, load or repair"
               + " the other row first."
-          : "Supply the missing event or repair the rows, then send the record again.";
+          : "Supply the missing event or repair the rows, then send the record again. MySQL and"
+              + " MariaDB may log no event for what a foreign key's action did: then drop the target's"
+              + " constraint until cutover, and run spanline verify --repair.";
     }
   }
 

@@ -14,7 +14,9 @@ public enum LossyConversion {
   /** Takes the UTC date of a timestamp. */
   DATE,
   /** Reads any integer other than zero as true. */
-  BOOL;
+  BOOL,
+  /** Takes the first or last date or time for PostgreSQL's infinities. */
+  INFINITY;
 
   public static final String KEY = "lossy.conversions";
 

@@ -4,6 +4,7 @@ import static java.time.temporal.ChronoUnit.MICROS;
 import static java.time.temporal.ChronoUnit.MILLIS;
 import static java.time.temporal.ChronoUnit.NANOS;
 
+import dev.spanline.common.cdc.Infinity;
 import dev.spanline.common.cdc.LogicalType;
 import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.SpannerType;
@@ -29,6 +30,8 @@ public enum SourceType {
   DOUBLE("double"),
   DECIMAL("decimal"),
   SCALED_DECIMAL,
+  /** A BIGINT UNSIGNED in a signed number. */
+  UNSIGNED("unsigned"),
   BYTES("bytes"),
   BITS,
   JSON("json"),
@@ -108,9 +111,24 @@ public enum SourceType {
   /** Whether the event itself does not say what the value means, so that a setting may. */
   public boolean isUnspecified() {
     return this == PLAIN
+        || this == UNSIGNED
         || this == STRIPPED_LONG
         || this == SCHEMALESS_DEBEZIUM
         || this == SCHEMALESS_SPANLINE;
+  }
+
+  /** What release 0.1.0 took the value for, if that was wrong. Rows may have it as their key. */
+  public @Nullable Object formerReading(@Nullable Object raw) {
+    if (!(raw instanceof Long number)) {
+      return null;
+    }
+    return switch (this) {
+      case UNSIGNED -> number < 0 ? number : null;
+      case DATE -> Infinity.ofDay(number) == null ? null : LocalDate.ofEpochDay(number);
+      case TIMESTAMP_MILLIS ->
+          Infinity.ofTimestamp(number) == null ? null : Instant.ofEpochMilli(number);
+      default -> null;
+    };
   }
 
   static Refusal undeclared(String problem) {
@@ -125,6 +143,8 @@ public enum SourceType {
       case DOUBLE -> Double.valueOf(Texts.of(raw));
       case DECIMAL -> Numbers.decimal(raw);
       case SCALED_DECIMAL -> unscaled(field(raw, "value"), Math.toIntExact(number(raw, "scale")));
+      case UNSIGNED ->
+          raw instanceof Long bits && bits < 0 ? new BigDecimal(Long.toUnsignedString(bits)) : raw;
       case BYTES -> bytes(raw);
       case BITS -> bits(LogicalType.bigEndianBits(bytes(raw)), target.type());
       case JSON -> raw instanceof String text ? new Json.Text(text) : raw;
@@ -139,7 +159,7 @@ public enum SourceType {
 
   private Object time(Object raw) {
     return switch (this) {
-      case DATE -> LocalDate.ofEpochDay(Numbers.int64(raw));
+      case DATE -> Times.day(Numbers.int64(raw));
       case TIMESTAMP_MILLIS -> Times.sinceEpoch(Numbers.int64(raw), MILLIS);
       case TIMESTAMP_MICROS -> Times.sinceEpoch(Numbers.int64(raw), MICROS);
       case TIMESTAMP_NANOS -> Times.sinceEpoch(Numbers.int64(raw), NANOS);

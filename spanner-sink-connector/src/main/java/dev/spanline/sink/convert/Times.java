@@ -2,6 +2,7 @@ package dev.spanline.sink.convert;
 
 import com.google.cloud.Date;
 import com.google.cloud.Timestamp;
+import dev.spanline.common.cdc.Infinity;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,8 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Times {
   private static final long NANOS_PER_SECOND = 1_000_000_000L;
   private static final long SECONDS_PER_DAY = 86_400;
-  private static final long INFINITY_MICROS = 9223372036825200000L;
-  private static final long MINUS_INFINITY_MICROS = -9223372036832400000L;
+
   private static final Instant FIRST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LAST = Instant.parse("9999-12-31T23:59:59.999999999Z");
 
@@ -55,13 +55,15 @@ public final class Times {
     }
   }
 
-  static Timestamp timestamp(Object value) {
-    Instant instant = instant(value);
+  static Timestamp timestamp(Object value, Set<LossyConversion> allowed) {
+    Infinity infinity = infinity(value, allowed);
+    Instant instant = infinity == null ? instant(value) : infinity.bound();
     return Timestamp.ofTimeSecondsAndNanos(instant.getEpochSecond(), instant.getNano());
   }
 
   static Date date(Object value, Set<LossyConversion> allowed) {
-    Instant instant = instant(value);
+    Infinity infinity = infinity(value, allowed);
+    Instant instant = instant(infinity == null ? value : infinity.boundDate());
     if (instant.getNano() != 0 || instant.getEpochSecond() % SECONDS_PER_DAY != 0) {
       LossyConversion.DATE.require(allowed, "has a time of day other than midnight UTC");
     }
@@ -71,10 +73,14 @@ public final class Times {
 
   /** An Instant, or the text of PostgreSQL's infinities. */
   static Object sinceEpoch(long amount, ChronoUnit unit) {
-    if (amount == INFINITY_MICROS || amount == MINUS_INFINITY_MICROS) {
-      return amount > 0 ? "infinity" : "-infinity";
-    }
-    return Instant.EPOCH.plus(amount, unit);
+    Infinity infinity = Infinity.ofTimestamp(amount);
+    return infinity == null ? Instant.EPOCH.plus(amount, unit) : infinity.toString();
+  }
+
+  /** A LocalDate, or the text of PostgreSQL's infinities. */
+  static Object day(long epochDay) {
+    Infinity infinity = Infinity.ofDay(epochDay);
+    return infinity == null ? LocalDate.ofEpochDay(epochDay) : infinity.toString();
   }
 
   static String text(Instant instant) {
@@ -117,6 +123,14 @@ public final class Times {
       return rest.toString();
     }
     return rest.isZero() ? date.toString() : date + rest.toString().substring(1);
+  }
+
+  private static @Nullable Infinity infinity(Object value, Set<LossyConversion> allowed) {
+    Infinity infinity = value instanceof String text ? Infinity.ofText(text) : null;
+    if (infinity != null) {
+      LossyConversion.INFINITY.require(allowed, "is infinite");
+    }
+    return infinity;
   }
 
   private static Instant instant(Object value) {

@@ -108,7 +108,7 @@ public record ValueConverter(BytesEncoding bytesEncoding, Set<LossyConversion> a
       case JSON -> json(value, allowed.contains(LossyConversion.JSON));
       case PG_JSONB -> json(value, false);
       case DATE -> Times.date(value, allowed);
-      case TIMESTAMP -> Times.timestamp(value);
+      case TIMESTAMP -> Times.timestamp(value, allowed);
       case UUID -> uuid(value);
       case PG_OID, OTHER -> throw SpannerValues.unwritable();
     };

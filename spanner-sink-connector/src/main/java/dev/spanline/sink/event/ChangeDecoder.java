@@ -2,8 +2,10 @@ package dev.spanline.sink.event;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.spanline.common.cdc.UnavailableValues;
 import dev.spanline.sink.catalog.LiveCatalog;
 import dev.spanline.sink.convert.ValueConverter;
+import dev.spanline.sink.evolve.Evolution;
 import dev.spanline.sink.kind.ChangeType;
 import dev.spanline.sink.kind.SourceKind;
 import dev.spanline.sink.mapping.MappingCheck;
@@ -23,16 +25,20 @@ public final class ChangeDecoder {
   private final NameMapping mapping;
   private final Routes routes;
   private final SeenNames seenNames;
+  private final SyntheticKeys syntheticKeys = new SyntheticKeys();
   private final UnknownColumns unknownColumns;
   private final Map<SourceKind, ValueConverter> converters;
 
   /** {@code config} has the keys of {@link EventSettings}. */
   public ChangeDecoder(AbstractConfig config, LiveCatalog catalog) {
-    this.reader = new EventReader(EventSettings.unavailableValues(config));
+    this.reader = new EventReader(UnavailableValues.of(config));
     this.mapping = MappingSettings.read(config);
     this.seenNames = new SeenNames(mapping.check());
-    this.routes = new Routes(mapping, catalog);
-    this.unknownColumns = new UnknownColumns(EventSettings.ignoresUnknownColumns(config), catalog);
+    Evolution evolution = Evolution.of(config);
+    this.routes = new Routes(mapping, catalog, evolution);
+    this.unknownColumns =
+        new UnknownColumns(
+            EventSettings.ignoresUnknownColumns(config), evolution.addsColumns(), routes, catalog);
     this.converters = EventSettings.converters(config);
   }
 
@@ -42,6 +48,7 @@ public final class ChangeDecoder {
    *
    * @throws dev.spanline.common.sink.BadRecordException if the target, as the catalog has it,
    *     cannot take the record
+   * @throws SchemaChange.Needed if the sink may change the target so that it can
    */
   public List<RowChange> decode(SinkRecord record) {
     ChangeEvent event = reader.read(record);
@@ -67,6 +74,6 @@ public final class ChangeDecoder {
       return changes(record, event);
     }
     ValueConverter converter = requireNonNull(converters.get(event.row().position().kind()));
-    return new RowBuilder(record, event, route.get(), mapping, converter).build();
+    return new RowBuilder(record, event, route.get(), mapping, converter, syntheticKeys).build();
   }
 }

@@ -1,9 +1,11 @@
 package dev.spanline.sink.event;
 
+import dev.spanline.sink.evolve.SourceDefinition;
 import dev.spanline.sink.kind.ChangeType;
 import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.mapping.SourceTable;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param row the new row; for a delete, the old one
  * @param unchanged the columns that an update left alone and does not carry
  * @param before the row that an update replaced, where the event has it
- * @param uniquePosition whether no other row can have the same position
+ * @param replacesTable whether it is a row of a snapshot that has one time for the whole table
+ * @param definition is worked out only if the target lacks something
  * @param stream the Datastream stream, or the Debezium server
  * @param mapped whether the names are already the target's
  */
@@ -22,7 +25,8 @@ record ChangeEvent(
     Image row,
     List<String> unchanged,
     @Nullable Image before,
-    boolean uniquePosition,
+    boolean replacesTable,
+    Supplier<SourceDefinition> definition,
     String stream,
     boolean mapped) {
 

@@ -1,6 +1,7 @@
 package dev.spanline.sink.event;
 
 import dev.spanline.common.cdc.Fields;
+import dev.spanline.common.cdc.LogicalType;
 import dev.spanline.sink.convert.SourceType;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -54,7 +55,10 @@ final class ConnectValues {
       return named;
     }
     return switch (schema.type()) {
-      case INT64 -> name == null ? bareLong : SourceType.PLAIN;
+      case INT64 ->
+          LogicalType.isWrappedUnsigned(schema)
+              ? SourceType.UNSIGNED
+              : name == null ? bareLong : SourceType.PLAIN;
       case ARRAY -> type(schema.valueSchema(), bareLong);
       case STRUCT -> {
         Field element = schema.field("elementValue");

@@ -6,6 +6,8 @@ import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.sink.convert.SourceType;
 import dev.spanline.sink.convert.Times;
 import dev.spanline.sink.event.ChangeEvent.Image;
+import dev.spanline.sink.evolve.ColumnTypes;
+import dev.spanline.sink.evolve.SourceDefinition;
 import dev.spanline.sink.kind.ChangeType;
 import dev.spanline.sink.kind.DatastreamRules;
 import dev.spanline.sink.kind.DatastreamRules.SourceMetadata;
@@ -16,13 +18,20 @@ import dev.spanline.sink.mapping.SourceTable;
 import java.time.Instant;
 import java.util.Date;
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Datastream's events: native, as {@code spanline load} writes them, and flattened. */
 final class DatastreamEvents {
-  private static final int LOAD_FORMAT = 1;
+  private static final int NEWEST_LOAD_FORMAT = 2;
   private static final String FLAT = "_metadata_";
 
   private static final long LAST_MILLIS = Instant.parse("9999-12-31T23:59:59Z").toEpochMilli();
+
+  /**
+   * Google's bulk loader writes microseconds. As milliseconds, this would be past the year 9999.
+   */
+  private static final long FIRST_MICROS = 1_000_000_000_000_000L;
 
   private DatastreamEvents() {}
 
@@ -35,7 +44,8 @@ final class DatastreamEvents {
   }
 
   static ChangeEvent readNative(Fields event) {
-    if (event.number("spanline_load", LOAD_FORMAT) != LOAD_FORMAT) {
+    long format = event.number("spanline_load", 1);
+    if (format < 1 || format > NEWEST_LOAD_FORMAT) {
       throw new BadRecordException(
           "It was written by a newer spanline load.", "Upgrade this connector.");
     }
@@ -51,7 +61,10 @@ final class DatastreamEvents {
             event.requiredChild("payload"),
             SourceType.STRIPPED_LONG,
             column -> types == null ? SourceType.PLAIN : typeOf(types.text(column)));
-    return event(metadata, type, new Image(cells, position), event.text("stream_name"), false);
+    Supplier<SourceDefinition> definition =
+        () -> SourceDefinition.ofDatastream(event.requiredChild("payload"), types, key(metadata));
+    return event(
+        metadata, type, new Image(cells, position), definition, event.text("stream_name"), false);
   }
 
   static ChangeEvent readFlattened(Fields event) {
@@ -64,23 +77,42 @@ final class DatastreamEvents {
     List<Cell> cells = ConnectValues.cells(event, SourceType.PLAIN, column -> SourceType.PLAIN);
     cells.removeIf(cell -> cell.column().startsWith("_metadata"));
     boolean mapped = Boolean.parseBoolean(event.text(FLAT + "spanner_mutation"));
-    return event(metadata, type, new Image(cells, position), metadata.text("stream"), mapped);
+    return event(
+        metadata,
+        type,
+        new Image(cells, position),
+        () -> SourceDefinition.untyped(key(metadata)),
+        metadata.text("stream"),
+        mapped);
   }
 
   private static ChangeEvent event(
-      SourceMetadata metadata, ChangeType type, Image row, String stream, boolean mapped) {
+      SourceMetadata metadata,
+      ChangeType type,
+      Image row,
+      Supplier<SourceDefinition> definition,
+      String stream,
+      boolean mapped) {
     if (type == ChangeType.DELETE
-        && row.position().kind().rules().oldRows() == OldRows.MAY_BE_PADDED
-        && metadata.fields().get(metadata.prefix() + "primary_keys") instanceof List<?> key
-        && !key.isEmpty()) {
-      Cell.removePadding(row.cells(), key::contains);
+        && row.position().kind().rules().oldRows() == OldRows.MAY_BE_PADDED) {
+      List<String> key = key(metadata);
+      if (key != null && !key.isEmpty()) {
+        Cell.removePadding(row.cells(), key::contains);
+      }
     }
-    return new ChangeEvent(table(metadata), type, row, List.of(), null, false, stream, mapped);
+    return new ChangeEvent(
+        table(metadata), type, row, List.of(), null, false, definition, stream, mapped);
+  }
+
+  private static @Nullable List<String> key(SourceMetadata metadata) {
+    return metadata.fields().get(metadata.prefix() + "primary_keys") instanceof List<?> key
+        ? key.stream().map(String::valueOf).toList()
+        : null;
   }
 
   /** A logical type that needs no conversion, such as number, is read as its underlying value. */
   private static SourceType typeOf(String name) {
-    SourceType type = SourceType.named(name);
+    SourceType type = SourceType.named(ColumnTypes.bareName(name));
     return type == null ? SourceType.PLAIN : type;
   }
 
@@ -124,6 +156,9 @@ final class DatastreamEvents {
       return instant.toEpochMilli();
     }
     long amount = event.requiredNumber(field);
+    if (millisPerUnit > 1 && amount >= FIRST_MICROS && amount / 1000 <= LAST_MILLIS) {
+      return amount / 1000;
+    }
     if (amount < 0 || amount > LAST_MILLIS / millisPerUnit) {
       throw Fields.malformed(
           field, "is not a time in " + (millisPerUnit == 1 ? "milliseconds" : "seconds"));

@@ -30,7 +30,7 @@ final class EventReader {
     if (EnvelopeEvents.changesNoRow(event)) {
       return null;
     }
-    ChangeEvent enveloped = envelopes.read(event, record.key());
+    ChangeEvent enveloped = envelopes.read(event, record);
     if (enveloped != null) {
       return enveloped;
     }

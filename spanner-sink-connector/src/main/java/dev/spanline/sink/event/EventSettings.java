@@ -1,7 +1,6 @@
 package dev.spanline.sink.event;
 
 import static java.util.stream.Collectors.toSet;
-import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
 import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
 import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
@@ -9,11 +8,11 @@ import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 import com.google.common.base.Ascii;
 import dev.spanline.common.cdc.UnavailableValues;
 import dev.spanline.common.config.Keys;
-import dev.spanline.common.config.TextRules;
 import dev.spanline.common.config.Validation;
 import dev.spanline.sink.convert.BytesEncoding;
 import dev.spanline.sink.convert.LossyConversion;
 import dev.spanline.sink.convert.ValueConverter;
+import dev.spanline.sink.evolve.Evolution;
 import dev.spanline.sink.kind.SourceKind;
 import dev.spanline.sink.mapping.MappingSettings;
 import java.util.Arrays;
@@ -29,21 +28,14 @@ public final class EventSettings {
   private static final String AUTO = "auto";
   private static final String IGNORE = "ignore";
 
-  public static final Keys KEYS = new Keys(MappingSettings.KEYS);
+  public static final Keys KEYS =
+      new Keys(MappingSettings.KEYS, UnavailableValues.KEYS, Evolution.KEYS);
 
   static final String UNKNOWN_COLUMNS =
       KEYS.add("mapping.unknown.columns", STRING, "fail", ValidString.in("fail", IGNORE), MEDIUM)
           .doc(
               "What an event column that the target lacks does: fail makes the event a bad record,"
                   + " and ignore leaves the value out and logs the column once.");
-  static final String PLACEHOLDER =
-      KEYS.add(
-              "debezium.unavailable.value.placeholder",
-              STRING,
-              UnavailableValues.DEFAULT_PLACEHOLDER,
-              TextRules.REQUIRED,
-              LOW)
-          .doc("Debezium's unavailable.value.placeholder, which marks unchanged TOAST values.");
 
   static {
     KEYS.add(BytesEncoding.KEY, STRING, AUTO, ValidString.in(AUTO, "hex", "base64", "utf8"), MEDIUM)
@@ -62,24 +54,19 @@ public final class EventSettings {
         .doc(
             "The losses to accept in place of refusing a value: numeric (round half-up to nine"
                 + " decimals), float (take the nearest), json (round its numbers to FLOAT64), date"
-                + " (drop the time of day) and bool (any integer but zero is true).");
+                + " (drop the time of day), bool (any integer but zero is true) and infinity"
+                + " (take the first or last date or time).");
   }
 
   private EventSettings() {}
 
   public static void validate(Validation validation) {
     MappingSettings.validate(validation);
-    if (validation.given(PLACEHOLDER).matches("hex:(?!(\\p{XDigit}{2})+$).*")) {
-      validation.reject(PLACEHOLDER, "After hex:, give two hex digits for each byte.");
-    }
+    UnavailableValues.validate(validation);
   }
 
   static boolean ignoresUnknownColumns(AbstractConfig config) {
     return IGNORE.equals(config.getString(UNKNOWN_COLUMNS));
-  }
-
-  static UnavailableValues unavailableValues(AbstractConfig config) {
-    return new UnavailableValues(config.getString(PLACEHOLDER));
   }
 
   static Map<SourceKind, ValueConverter> converters(AbstractConfig config) {

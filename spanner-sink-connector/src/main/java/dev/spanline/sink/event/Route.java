@@ -3,6 +3,7 @@ package dev.spanline.sink.event;
 import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.convert.SourceType;
+import dev.spanline.sink.evolve.Evolution;
 import dev.spanline.sink.mapping.TableMapping;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,6 +16,7 @@ final class Route {
 
   private final Table table;
   private final TableMapping mapping;
+  private final Evolution evolution;
   private final Function<String, @Nullable SourceType> declaredTypes;
   private final Map<String, Slot> slots = new HashMap<>();
 
@@ -34,7 +36,12 @@ final class Route {
     }
   }
 
-  Route(Table table, TableMapping mapping, Function<String, @Nullable SourceType> declaredTypes) {
+  Route(
+      Table table,
+      TableMapping mapping,
+      Function<String, @Nullable SourceType> declaredTypes,
+      Evolution evolution) {
+    this.evolution = evolution;
     this.table = table;
     this.mapping = mapping;
     this.declaredTypes = declaredTypes;
@@ -63,6 +70,9 @@ final class Route {
   private Slot find(String sourceColumn) {
     String name = mapping.column(sourceColumn);
     Column column = name == null ? null : table.column(name);
+    if (column == null && name != null) {
+      column = table.column(evolution.legal(name));
+    }
     if (column == null) {
       return new Slot(null, false, name, null);
     }

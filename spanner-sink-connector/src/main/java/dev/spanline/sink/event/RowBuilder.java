@@ -1,11 +1,9 @@
 package dev.spanline.sink.event;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.cloud.spanner.Value;
-import com.google.common.base.Joiner;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.common.spanner.Column;
+import dev.spanline.common.spanner.SpannerType;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.convert.SourceType;
 import dev.spanline.sink.convert.ValueConverter;
@@ -13,10 +11,11 @@ import dev.spanline.sink.event.ChangeEvent.Image;
 import dev.spanline.sink.kind.ChangeType;
 import dev.spanline.sink.kind.SourcePosition;
 import dev.spanline.sink.mapping.NameMapping;
+import dev.spanline.sink.order.Role;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -26,30 +25,65 @@ record RowBuilder(
     ChangeEvent event,
     Route route,
     NameMapping mapping,
-    ValueConverter converter) {
+    ValueConverter converter,
+    SyntheticKeys syntheticKeys) {
 
   List<RowChange> build() {
-    if (event.type() == ChangeType.DELETE) {
-      return List.of(change(Operation.DELETE, keyed(convert(event.row(), true)), event.row()));
-    }
+    boolean delete = event.type() == ChangeType.DELETE;
     boolean partial = event.unchanged().stream().anyMatch(name -> column(name) != null);
-    @Nullable Value[] values = keyed(convert(event.row(), false));
-    RowChange write = change(partial ? Operation.PARTIAL : Operation.UPSERT, values, event.row());
+    @Nullable Value[] values = convert(event.row(), delete);
+    Role role = completeKey(values);
+    RowChange own =
+        new RowChange(
+            table(),
+            delete ? Operation.DELETE : partial ? Operation.PARTIAL : Operation.UPSERT,
+            values,
+            event.row().position(),
+            role);
+    List<RowChange> changes = new ArrayList<>(1);
     Image before = event.before();
-    if (before == null) {
-      return List.of(write);
+    @Nullable Value[] oldKey = before == null ? null : convert(before, true);
+    if (before != null && oldKey != null && fillUnchanged(oldKey, values)) {
+      if (partial) {
+        throw new BadRecordException(
+            "It changes the key of a row of %s, and lacks the values of %s for the new row."
+                .formatted(table(), event.unchanged()),
+            "Have the source send whole rows.");
+      }
+      deleteFormerKey(before, oldKey, changes);
+      changes.add(new RowChange(table(), Operation.DELETE, oldKey, before.position()));
     }
-    @Nullable Value[] oldKey = convert(before, true);
-    if (!fillUnchanged(oldKey, values)) {
-      return List.of(write);
+    if (!partial) {
+      deleteFormerKey(event.row(), values, changes);
     }
-    if (partial) {
-      throw new BadRecordException(
-          "It changes the key of a row of %s, and lacks the values of %s for the new row."
-              .formatted(table(), event.unchanged()),
-          "Have the source send whole rows.");
+    changes.add(own);
+    return changes;
+  }
+
+  /** Release 0.1.0 misread a few values. Where one is part of the key, its row would be doubled. */
+  private void deleteFormerKey(Image image, @Nullable Value[] values, List<RowChange> changes) {
+    if (image.position().emission() == null) {
+      return;
     }
-    return List.of(change(Operation.DELETE, oldKey, before), write);
+    @Nullable Value[] former = null;
+    for (Cell cell : image.cells()) {
+      Route.Slot slot = route.slot(cell.column());
+      Column column = slot.column();
+      Object misread = slot.key() ? slot.typeOf(cell).formerReading(cell.raw()) : null;
+      // It refused an infinity for a column of dates or times, so no such row exists.
+      if (misread != null
+          && column != null
+          && column.type() != SpannerType.DATE
+          && column.type() != SpannerType.TIMESTAMP) {
+        former = former == null ? values.clone() : former;
+        former[column.index()] = converter.convert(misread, SourceType.PLAIN, table(), column);
+      }
+    }
+    if (former != null) {
+      changes.add(
+          new RowChange(
+              table(), Operation.DELETE, former, image.position().asDelete(), Role.FORMER_KEY));
+    }
   }
 
   /** Completes the old key from the new one, and says whether the two differ. */
@@ -85,14 +119,14 @@ record RowBuilder(
   }
 
   /** Adds the columns that only the target has, and makes sure that the key is whole. */
-  private @Nullable Value[] keyed(@Nullable Value[] values) {
+  private Role completeKey(@Nullable Value[] values) {
     String shardColumn = route.mapping().shardColumn();
     if (shardColumn != null) {
-      put(values, shardColumn, mapping.shardId(event.stream(), event.table()));
+      put(values, filledBySession(shardColumn), mapping.shardId(event.stream(), event.table()));
     }
-    String syntheticKey = route.mapping().syntheticKey();
-    if (syntheticKey != null) {
-      put(values, syntheticKey, syntheticId());
+    Column idColumn = idColumn(values);
+    if (idColumn != null) {
+      put(values, idColumn, syntheticId());
     }
     for (Column column : table().key()) {
       if (values[column.index()] == null) {
@@ -100,51 +134,62 @@ record RowBuilder(
             "It has no value for %s.%s, which is part of the key."
                 .formatted(table(), column.name()),
             "Map a source column to it. If it is not in the source's key, have the source send"
-                + " whole rows (in PostgreSQL, REPLICA IDENTITY FULL).");
+                + " whole rows (in PostgreSQL, REPLICA IDENTITY FULL). A table without a key needs a"
+                + " target whose key is one STRING column of its own.");
       }
     }
-    return values;
+    return idColumn == null || event.row().position().emission() == null
+        ? Role.ORDINARY
+        : new Role.Keyless(
+            idColumn.name(),
+            converter.convert(SyntheticKeys.markerOf(event), SourceType.PLAIN, table(), idColumn),
+            event.replacesTable());
   }
 
-  private void put(@Nullable Value[] values, String name, String text) {
+  /** The column for a made-up key: the session file's, or a key that the source has nothing for. */
+  private @Nullable Column idColumn(@Nullable Value[] values) {
+    String named = route.mapping().syntheticKey();
+    if (named != null) {
+      return filledBySession(named);
+    }
+    Column key = table().key().size() == 1 ? table().key().get(0) : null;
+    boolean unfilled =
+        key != null
+            && values[key.index()] == null
+            && (key.type() == SpannerType.STRING || key.type() == SpannerType.UUID);
+    return unfilled && event.definition().get().isKeyless() ? key : null;
+  }
+
+  private void put(@Nullable Value[] values, Column column, String text) {
+    values[column.index()] = converter.convert(text, SourceType.PLAIN, table(), column);
+  }
+
+  private Column filledBySession(String name) {
     Column column = table().column(name);
     if (column == null) {
       throw new BadRecordException(
           "The target has no column %s.%s, which the session file fills.".formatted(table(), name),
           "Add it, or use the session file that this schema was made from.");
     }
-    values[column.index()] = converter.convert(text, SourceType.PLAIN, table(), column);
+    return column;
   }
 
   private String syntheticId() {
-    if (event.type() != ChangeType.INSERT) {
-      throw new BadRecordException(
-          "It updates or deletes a row of %s, whose synthetic key cannot say which."
-              .formatted(table()),
-          "Give the table a primary key at the source, and key the target by it.");
-    }
-    // These ids are stored as keys: a replay must find the same ones in every later release.
-    String uuid = event.row().position().eventId();
-    if (!uuid.isEmpty()) {
-      return uuid;
-    }
     SourcePosition at = event.row().position();
-    List<Object> identity =
-        event.uniquePosition()
-            ? List.of(event.stream(), at.log(), at.offset(), at.sequence())
-            : List.of(
-                record.originalTopic(),
-                record.originalKafkaPartition(),
-                record.originalKafkaOffset());
-    return UUID.nameUUIDFromBytes(Joiner.on('/').join(identity).getBytes(UTF_8)).toString();
+    boolean incremental =
+        at.emission() != null && at.snapshot() && !at.kind().rules().hasPlaceInLog(at);
+    if (event.type() != ChangeType.INSERT || incremental) {
+      throw new BadRecordException(
+          "It %s a row of %s, whose synthetic key cannot say which."
+              .formatted(incremental ? "reads again" : "updates or deletes", table()),
+          "Give the table a primary key at the source, and key the target by it. Or have Debezium"
+              + " replace all its rows by a blocking snapshot.");
+    }
+    return syntheticKeys.idOf(record, event, route.mapping().syntheticKey() != null);
   }
 
   private @Nullable Column column(String sourceColumn) {
     return route.slot(sourceColumn).column();
-  }
-
-  private RowChange change(Operation operation, @Nullable Value[] values, Image image) {
-    return new RowChange(table(), operation, values, image.position());
   }
 
   private Table table() {

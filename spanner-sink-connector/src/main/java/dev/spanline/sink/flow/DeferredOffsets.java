@@ -1,5 +1,6 @@
 package dev.spanline.sink.flow;
 
+import dev.spanline.common.sink.HeldRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.OptionalLong;
@@ -8,10 +9,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One partition's waiting records that found no room in memory. Pausing would be a deadlock, since
- * their parents may be further on; so only their offsets are kept. In a <i>pass</i> the task seeks
- * back to the lowest, takes those records again, and skips all others until it is back where it
- * was.
+ * One partition's waiting records that found no room in memory, or need a schema change. Pausing
+ * would be a deadlock, since their parents may be further on; so only their offsets are kept. In a
+ * <i>pass</i> the task seeks back to the lowest, takes those records again, and skips all others
+ * until it is back where it was.
  */
 final class DeferredOffsets {
   private static final Logger LOG = LoggerFactory.getLogger(DeferredOffsets.class);
@@ -32,15 +33,17 @@ final class DeferredOffsets {
     this.partition = partition;
   }
 
-  void add(PendingChange pending, Instant now) {
-    if (!pending.reread) {
+  /** {@code reread} says that it has been deferred before. */
+  void add(HeldRecord record, boolean reread, Instant now) {
+    if (!reread) {
       lastNewcomer = now;
       if (size() == 0 && !rereading) {
         restUntil = now.plus(SHORTEST_REST);
       }
     }
-    nextPass.add(pending.record.offset());
-    oldestOfNextPass = Math.min(oldestOfNextPass, pending.record.sinceMillis());
+    nextPass.add(record.offset());
+    oldestOfNextPass =
+        Math.min(oldestOfNextPass, Math.min(record.sinceMillis(), now.toEpochMilli()));
   }
 
   /** When a record was last deferred for the first time, so all have waited at least that long. */

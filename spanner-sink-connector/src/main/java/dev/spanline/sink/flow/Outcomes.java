@@ -22,6 +22,7 @@ final class Outcomes {
   private enum Notice {
     LATE,
     TIED,
+    OVERRULED,
     WAITING
   }
 
@@ -73,6 +74,14 @@ final class Outcomes {
           Notice.LATE, pending, now, "came after a newer partial event, and was merged under it.");
     } else if (effect == Effect.TIED) {
       notice(Notice.TIED, pending, now, "was skipped: another event has the very same position.");
+    } else if (effect == Effect.OVERRULED) {
+      notice(
+          Notice.OVERRULED,
+          pending,
+          now,
+          "was skipped by its log position, though it is over a minute newer by the source's"
+              + " clock. If the log's numbers started again, or this is a second backfill, stop the"
+              + " sink, empty the shadow tables and backfill again.");
     }
     if (pending.reread) {
       // It may be the parent that other changes wait for, in memory or still in Kafka.
@@ -119,7 +128,7 @@ final class Outcomes {
 
   /** Lets go of the change, and remembers to fetch its record again. */
   private void defer(PendingChange pending, Instant now) {
-    deferred.in(pending.record.partition()).add(pending, now);
+    deferred.in(pending.record.partition()).add(pending.record, pending.reread, now);
     pending.settle();
   }
 

@@ -102,7 +102,7 @@ final class PendingChange {
     if (table.key().stream().anyMatch(column -> values[column.index()] == null)) {
       throw changed("The key of table " + table);
     }
-    change = new RowChange(table, change.operation(), values, change.position());
+    change = new RowChange(table, change.operation(), values, change.position(), change.role());
   }
 
   private static BadRecordException changed(String what) {

@@ -63,8 +63,13 @@ final class RetryOrder {
   /** Only MySQL's offsets start again in each file. */
   private static String file(SourcePosition position) {
     return switch (position.kind()) {
-      case DATASTREAM_MYSQL, DEBEZIUM_MYSQL -> position.log();
-      case DATASTREAM_POSTGRESQL, DATASTREAM_ORACLE, DEBEZIUM_POSTGRESQL, SPANNER -> "";
+      case DATASTREAM_MYSQL, DEBEZIUM_MYSQL, DEBEZIUM_MARIADB -> position.log();
+      case DATASTREAM_POSTGRESQL,
+          DATASTREAM_ORACLE,
+          DEBEZIUM_POSTGRESQL,
+          DEBEZIUM_SPANNER,
+          SPANNER ->
+          "";
     };
   }
 }

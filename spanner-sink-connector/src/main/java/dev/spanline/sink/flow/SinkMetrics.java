@@ -15,6 +15,7 @@ public final class SinkMetrics {
   final AtomicLong deferredRecords;
   private final LongAdder applied;
   private final LongAdder stale;
+  private final LongAdder overruled;
   private final LongAdder tied;
   private final LongAdder late;
   private final LongAdder transactions;
@@ -23,6 +24,9 @@ public final class SinkMetrics {
   public SinkMetrics(TaskMetrics task) {
     applied = task.counter("rows-written-total", "Events that were applied.");
     stale = task.counter("stale-events-total", "Events skipped as repeated or superseded.");
+    overruled =
+        task.counter(
+            "overruled-events-total", "Stale events that the source's clock calls the newer.");
     tied = task.counter("tied-events-total", "Events skipped because another has their position.");
     late = task.counter("late-events-total", "Events merged after a newer partial event.");
     transactions = task.counter("transactions-total", "Commits, in either database.");
@@ -49,6 +53,10 @@ public final class SinkMetrics {
     }
     switch (effect) {
       case STALE -> stale.increment();
+      case OVERRULED -> {
+        stale.increment();
+        overruled.increment();
+      }
       case TIED -> tied.increment();
       case LATE -> late.increment();
       case APPLIED -> {}

@@ -11,6 +11,8 @@ import dev.spanline.common.sink.UnsettledOffsets;
 import dev.spanline.common.spanner.Catalog;
 import dev.spanline.sink.apply.Target;
 import dev.spanline.sink.catalog.CatalogCache;
+import dev.spanline.sink.evolve.SchemaChange;
+import dev.spanline.sink.evolve.SchemaChanges;
 import dev.spanline.sink.order.RowChange;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,6 +48,7 @@ public final class SpannerPipeline implements AbstractSinkTask.Pipeline {
       Runnable afterPoll,
       CatalogCache catalog,
       Target target,
+      SchemaChanges schemaChanges,
       String address,
       Executor writer,
       BiConsumer<HeldRecord, BadRecordException> deadLetters,
@@ -64,6 +67,7 @@ public final class SpannerPipeline implements AbstractSinkTask.Pipeline {
   private final LagGauge lag;
   private long changesRead;
   private boolean commitOwed;
+  private boolean schemaChanged;
   private Instant nextCommit = Instant.MIN;
 
   public SpannerPipeline(SinkTaskContext context, TaskMetrics jmx, Parts parts) {
@@ -79,6 +83,7 @@ public final class SpannerPipeline implements AbstractSinkTask.Pipeline {
   /** Takes all the records, or none and throws a RetriableException. */
   @Override
   public void put(Collection<SinkRecord> records) {
+    advanceSchemaChanges();
     PendingChange next = dispatcher.nextReady();
     if (next != null && !next.reread) {
       waitTimeout.observe(next.record.record(), parts.clock().instant());
@@ -113,6 +118,17 @@ public final class SpannerPipeline implements AbstractSinkTask.Pipeline {
     measure();
   }
 
+  private void advanceSchemaChanges() {
+    if (parts.schemaChanges().isBusy()) {
+      // A change may be waiting for a parent that needs the new schema.
+      waitTimeout.restart(parts.clock().instant());
+    }
+    if (parts.schemaChanges().advance()) {
+      parts.catalog().expire();
+      schemaChanged = true;
+    }
+  }
+
   private void take(Collection<SinkRecord> records) {
     if (!records.isEmpty()) {
       lag.recordsArrived();
@@ -137,13 +153,21 @@ public final class SpannerPipeline implements AbstractSinkTask.Pipeline {
   private Decoded decode(SinkRecord record) {
     HeldRecord held = new HeldRecord(record, unsettled);
     if (deferred.in(held.partition()).isUnwantedRepeat(held.offset())) {
-      return new Decoded(held, List.of(), null);
+      return new Decoded(held, List.of(), null, false);
     }
     Catalog used = parts.catalog().current();
     try {
-      return new Decoded(held, parts.decoder().apply(record), null);
+      return new Decoded(held, parts.decoder().apply(record), null, false);
     } catch (BadRecordException e) {
-      return parts.catalog().refreshed() == used ? new Decoded(held, List.of(), e) : decode(record);
+      return parts.catalog().refreshed() == used
+          ? new Decoded(held, List.of(), e, false)
+          : decode(record);
+    } catch (SchemaChange.Needed e) {
+      if (!parts.schemaChanges().isPending(e.change()) && parts.catalog().refreshed() != used) {
+        return decode(record);
+      }
+      BadRecordException refusal = parts.schemaChanges().request(e.change());
+      return new Decoded(held, List.of(), refusal, refusal == null);
     }
   }
 
@@ -156,6 +180,9 @@ public final class SpannerPipeline implements AbstractSinkTask.Pipeline {
     }
     if (decoded.problem() != null) {
       parts.deadLetters().accept(record, decoded.problem());
+    }
+    if (decoded.needsSchemaChange()) {
+      partition.add(record, reread, now);
     }
     for (RowChange change : decoded.changes()) {
       dispatcher.add(new PendingChange(record, reread, change, changesRead++, now));
@@ -176,7 +203,10 @@ public final class SpannerPipeline implements AbstractSinkTask.Pipeline {
   }
 
   private void steerWorker(Instant now) {
-    Map<TopicPartition, Long> passes = deferred.beginPasses(now);
+    // Records that need a schema change are fetched again only once one has ended.
+    Map<TopicPartition, Long> passes =
+        schemaChanged || !parts.schemaChanges().isBusy() ? deferred.beginPasses(now) : Map.of();
+    schemaChanged = false;
     if (!passes.isEmpty()) {
       context.offset(passes);
       parts.metrics().rereads.add(passes.size());
@@ -196,5 +226,8 @@ public final class SpannerPipeline implements AbstractSinkTask.Pipeline {
   }
 
   private record Decoded(
-      HeldRecord record, List<RowChange> changes, @Nullable BadRecordException problem) {}
+      HeldRecord record,
+      List<RowChange> changes,
+      @Nullable BadRecordException problem,
+      boolean needsSchemaChange) {}
 }

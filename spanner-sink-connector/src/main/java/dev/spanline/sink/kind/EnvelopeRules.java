@@ -31,8 +31,15 @@ public abstract non-sealed class EnvelopeRules extends SourceRules {
   /** {@code snapshotRead} is whether a snapshot read the row, which the log then does not hold. */
   public abstract SourcePosition position(Fields source, boolean snapshotRead, ChangeType type);
 
-  /** Whether no other row can have the same position, so that it can stand for a key. */
-  public abstract boolean hasUniquePosition(boolean snapshotRead);
+  /**
+   * Whether it is MySQL's or MariaDB's, where a row has a place of its own unless it is compressed.
+   */
+  public boolean readsBinlog() {
+    return false;
+  }
+
+  /** Whether its positions leave some events unordered, so that they need an {@link Emission}. */
+  public abstract boolean needsEmission();
 
   /** The columns whose values an image lacks. It refuses an event that cannot do without them. */
   public abstract List<String> absentColumns(EnvelopeReader envelope, Side side, SourceTable table);

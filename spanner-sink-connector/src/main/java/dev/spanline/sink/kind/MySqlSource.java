@@ -4,13 +4,15 @@ import com.google.common.base.CharMatcher;
 import dev.spanline.common.cdc.EnvelopeReader;
 import dev.spanline.common.cdc.EnvelopeReader.Side;
 import dev.spanline.common.cdc.Fields;
-import dev.spanline.common.cdc.LogPosition;
+import dev.spanline.common.change.Envelope;
+import dev.spanline.common.change.SourceInfo;
+import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.sink.convert.BytesEncoding;
 import dev.spanline.sink.mapping.SourceTable;
 import java.math.BigInteger;
 import java.util.List;
 
-/** MySQL: ordered by binlog file, and then by the position in it. */
+/** MySQL and MariaDB: ordered by binlog file, and then by the position in it. */
 final class MySqlSource {
   private static final CharMatcher DIGITS = CharMatcher.inRange('0', '9');
 
@@ -52,8 +54,12 @@ final class MySqlSource {
   }
 
   static final class Debezium extends EnvelopeRules {
-    Debezium() {
-      super("mysql", "spanline_debezium_mysql_position", OldRows.TRUE_VALUES);
+    private final String connector;
+
+    /** MariaDB's events differ from MySQL's only in this name and in the spelling of a GTID. */
+    Debezium(String connector) {
+      super(connector, "spanline_debezium_" + connector + "_position", OldRows.TRUE_VALUES);
+      this.connector = connector;
     }
 
     @Override
@@ -63,20 +69,55 @@ final class MySqlSource {
 
     @Override
     public SourcePosition position(Fields source, boolean snapshotRead, ChangeType type) {
-
-      return SourcePosition.of(
-          SourceKind.DEBEZIUM_MYSQL, LogPosition.inBinlog(source, snapshotRead), type);
+      SourceKind kind =
+          connector.equals("mysql") ? SourceKind.DEBEZIUM_MYSQL : SourceKind.DEBEZIUM_MARIADB;
+      long millis = source.number(SourceInfo.TS_MS, 0);
+      if (!snapshotRead) {
+        return new SourcePosition(
+            kind,
+            millis,
+            false,
+            source.requiredText("file"),
+            source.requiredNumber("pos"),
+            source.number("row", 0),
+            type.rank(),
+            "");
+      }
+      // An incremental snapshot shows where the stream was, not where the row was read.
+      return source.text(SourceInfo.SNAPSHOT).equals("incremental")
+          ? new SourcePosition(kind, millis, true, "", -1, 0, type.rank(), "")
+          : new SourcePosition(
+              kind,
+              millis,
+              true,
+              source.text("file"),
+              source.number("pos", -1),
+              0,
+              type.rank(),
+              "");
     }
 
     @Override
-    public boolean hasUniquePosition(boolean snapshotRead) {
-      return !snapshotRead;
+    public boolean readsBinlog() {
+      return true;
     }
 
-    /** Rows are taken as whole, so the placeholders of {@code binlog_row_image=NOBLOB} are data. */
+    @Override
+    public boolean needsEmission() {
+      return true;
+    }
+
+    /** With {@code binlog_row_image=NOBLOB}, the log lacks the TEXT and BLOB values that stay. */
     @Override
     public List<String> absentColumns(EnvelopeReader envelope, Side side, SourceTable table) {
-      return List.of();
+      List<String> absent =
+          envelope.op().equals(Envelope.OP_READ) ? List.of() : envelope.absentColumns(side);
+      if (!absent.isEmpty() && envelope.op().equals(Envelope.OP_CREATE)) {
+        throw new BadRecordException(
+            "It inserts a row of %s without the values of %s.".formatted(table, absent),
+            "Set binlog_row_image=FULL at the source, then run spanline verify --repair.");
+      }
+      return absent;
     }
 
     @Override

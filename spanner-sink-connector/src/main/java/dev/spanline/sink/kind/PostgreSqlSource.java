@@ -3,8 +3,8 @@ package dev.spanline.sink.kind;
 import dev.spanline.common.cdc.EnvelopeReader;
 import dev.spanline.common.cdc.EnvelopeReader.Side;
 import dev.spanline.common.cdc.Fields;
-import dev.spanline.common.cdc.LogPosition;
 import dev.spanline.common.change.Envelope;
+import dev.spanline.common.change.SourceInfo;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.sink.convert.BytesEncoding;
 import dev.spanline.sink.mapping.SourceTable;
@@ -63,13 +63,21 @@ final class PostgreSqlSource {
 
     @Override
     public SourcePosition position(Fields source, boolean snapshotRead, ChangeType type) {
-      return SourcePosition.of(
-          SourceKind.DEBEZIUM_POSTGRESQL, LogPosition.inWal(source, snapshotRead), type);
+      long lsn = snapshotRead ? source.number("lsn", 0) : source.requiredNumber("lsn");
+      return new SourcePosition(
+          SourceKind.DEBEZIUM_POSTGRESQL,
+          source.number(SourceInfo.TS_MS, 0),
+          snapshotRead,
+          "",
+          lsn,
+          0,
+          type.rank(),
+          "");
     }
 
     @Override
-    public boolean hasUniquePosition(boolean snapshotRead) {
-      return false;
+    public boolean needsEmission() {
+      return true;
     }
 
     @Override

@@ -12,8 +12,10 @@ public enum SourceKind {
   DATASTREAM_MYSQL("Datastream for MySQL", new MySqlSource.Datastream()),
   DATASTREAM_POSTGRESQL("Datastream for PostgreSQL", new PostgreSqlSource.Datastream()),
   DATASTREAM_ORACLE("Datastream for Oracle", new OracleSource()),
-  DEBEZIUM_MYSQL("Debezium for MySQL", new MySqlSource.Debezium()),
+  DEBEZIUM_MYSQL("Debezium for MySQL", new MySqlSource.Debezium("mysql")),
+  DEBEZIUM_MARIADB("Debezium for MariaDB", new MySqlSource.Debezium("mariadb")),
   DEBEZIUM_POSTGRESQL("Debezium for PostgreSQL", new PostgreSqlSource.Debezium()),
+  DEBEZIUM_SPANNER("Debezium for Spanner", new DebeziumSpannerSource()),
   SPANNER("the Spanline source", new SpannerSource());
 
   private static final SourceKind[] ALL = values();

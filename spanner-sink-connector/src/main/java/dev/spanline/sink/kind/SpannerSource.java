@@ -32,7 +32,7 @@ final class SpannerSource extends EnvelopeRules {
   }
 
   @Override
-  public boolean hasUniquePosition(boolean snapshotRead) {
+  public boolean needsEmission() {
     return false;
   }
 

@@ -8,6 +8,8 @@ public enum Effect {
   LATE,
   /** It was a repeat, or was superseded. */
   STALE,
+  /** It lost by its place in the log, though it is clearly the newer by the source's clock. */
+  OVERRULED,
   /** It was skipped because another event holds the very same position. */
   TIED;
 

@@ -15,7 +15,16 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // One array per event is the cheapest form of a row.
 public record RowChange(
-    Table table, Operation operation, @Nullable Value[] values, SourcePosition position) {
+    Table table,
+    Operation operation,
+    @Nullable Value[] values,
+    SourcePosition position,
+    Role role) {
+
+  public RowChange(
+      Table table, Operation operation, @Nullable Value[] values, SourcePosition position) {
+    this(table, operation, values, position, Role.ORDINARY);
+  }
 
   /** What to do with the row. */
   public enum Operation {

@@ -137,11 +137,11 @@ public final class RowFold {
   }
 
   private Effect skipped(SourcePosition position) {
-    boolean tied =
-        latest != null
-            && latest.hasTieBreakers()
-            && PositionOrder.compare(position, latest) == 0
-            && !position.eventId().equals(latest.eventId());
-    return tied ? Effect.TIED : Effect.STALE;
+    if (latest != null && PositionOrder.areTied(position, latest)) {
+      return Effect.TIED;
+    }
+    return latest != null && PositionOrder.isClearlyLater(position, latest)
+        ? Effect.OVERRULED
+        : Effect.STALE;
   }
 }

@@ -64,7 +64,7 @@ record Database(
   }
 
   void updateSchema(List<String> statements) {
-    Future<?> warnings = warnUntilCancelled("a change to the shadow tables' schema");
+    Future<?> warnings = warnUntilCancelled("a change to its schema");
     try {
       spanner
           .get()

@@ -1,6 +1,5 @@
 package dev.spanline.sink.store;
 
-import static java.util.stream.Collectors.joining;
 
 import dev.spanline.common.spanner.Catalog;
 import dev.spanline.common.spanner.Column;
@@ -34,25 +33,22 @@ final class ShadowDdl {
   }
 
   private List<String> create(String name, Table target, ShadowLayout layout) {
-    String columns =
-        Stream.concat(
-                target.key().stream().map(this::keyDefinition),
-                layout.all().stream().map(this::definition))
-            .collect(joining(", "));
-    String key =
-        target.key().stream()
-            .map(column -> sql.quote(column.name()) + (target.isDescending(column) ? " DESC" : ""))
-            .collect(joining(", "));
     String table =
-        sql.isPostgres()
-            ? "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s))"
-                .formatted(sql.table(name), columns, key)
-            : "CREATE TABLE IF NOT EXISTS %s (%s) PRIMARY KEY (%s)"
-                .formatted(sql.table(name), columns, key);
+        sql.createTable(
+            name,
+            Stream.concat(
+                    target.key().stream().map(this::keyDefinition),
+                    layout.all().stream().map(this::definition))
+                .toList(),
+            target.key().stream()
+                .map(
+                    column ->
+                        sql.quote(column.name()) + (target.isDescending(column) ? " DESC" : ""))
+                .toList());
     String schema = target.schema();
     return schema.isEmpty() || schemas.contains(schema)
         ? List.of(table)
-        : List.of("CREATE SCHEMA IF NOT EXISTS " + sql.quote(schema), table);
+        : List.of(sql.createSchema(schema), table);
   }
 
   private List<String> extend(Table shadow, Table target, ShadowLayout layout) {

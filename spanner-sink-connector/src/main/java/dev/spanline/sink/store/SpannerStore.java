@@ -3,6 +3,7 @@ package dev.spanline.sink.store;
 import static java.util.Objects.requireNonNull;
 
 import com.google.cloud.spanner.AbortedException;
+import com.google.cloud.spanner.Key;
 import com.google.cloud.spanner.KeyRange;
 import com.google.cloud.spanner.KeySet;
 import com.google.cloud.spanner.Mutation;
@@ -22,6 +23,7 @@ import dev.spanline.common.spanner.SqlDialect;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.common.spanner.UniqueIndex;
 import dev.spanline.sink.apply.BatchFailure;
+import dev.spanline.sink.apply.SnapshotSweep;
 import dev.spanline.sink.apply.Store;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.RowWrite;
@@ -30,6 +32,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -68,6 +71,32 @@ final class SpannerStore implements Store {
     TransactionContext context = lastAbort == null ? manager.begin() : manager.begin(lastAbort);
     lastAbort = null;
     return new Open(manager, context);
+  }
+
+  /** The next few shadow rows of a table in key order, read without locks. */
+  Map<RowKey, ShadowRow> shadowsAfter(Table table, @Nullable RowKey last) {
+    ShadowTable shadow = shadowOf.apply(table);
+    KeySet keys =
+        last == null ? KeySet.all() : KeySet.range(KeyRange.openClosed(last.toKey(), Key.of()));
+    Map<RowKey, ShadowRow> page = new LinkedHashMap<>();
+    database.call(
+        () -> {
+          try (ResultSet rows =
+              database
+                  .client()
+                  .singleUse()
+                  .read(
+                      shadow.name(),
+                      keys,
+                      shadow.columns(),
+                      Options.limit(SnapshotSweep.PAGE),
+                      Options.priority(options.priority()))) {
+            while (rows.next()) {
+              page.put(key(table, rows, 0), shadow.read(rows));
+            }
+          }
+        });
+    return page;
   }
 
   private final class Open implements Transaction {

@@ -12,13 +12,17 @@ import dev.spanline.common.spanner.Catalog;
 import dev.spanline.common.spanner.InformationSchema;
 import dev.spanline.common.spanner.SpannerClient;
 import dev.spanline.common.spanner.SpannerSettings;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.apply.BatchFailure;
 import dev.spanline.sink.apply.BatchWriter;
+import dev.spanline.sink.apply.SnapshotSweep;
 import dev.spanline.sink.apply.Store;
 import dev.spanline.sink.apply.Submission;
 import dev.spanline.sink.apply.Target;
 import dev.spanline.sink.catalog.SchemaSource;
+import dev.spanline.sink.evolve.SchemaChange;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -42,6 +46,7 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
   private final ShadowSettings shadowSettings;
   private final ShadowTables shadowTables;
   private final BatchWriter writer;
+  private final SnapshotSweep sweep;
 
   /** Contacts nothing yet. {@code onCommit} runs after each transaction, on the writing thread. */
   public SpannerTarget(
@@ -63,11 +68,12 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
     this.shadows = separate == null ? target : new Database(client, settings, separate, timer);
     this.shadowTables = new ShadowTables(shadows, shadow);
     Store data = new SpannerStore(target, options, shadowTables::of, onCommit);
+    SpannerStore shadowStore = new SpannerStore(shadows, options, shadowTables::of, onCommit);
     this.writer =
         separate == null
             ? BatchWriter.withShadowsInTarget(data)
-            : BatchWriter.withSeparateShadows(
-                data, new SpannerStore(shadows, options, shadowTables::of, onCommit));
+            : BatchWriter.withSeparateShadows(data, shadowStore);
+    this.sweep = new SnapshotSweep(writer, shadowStore::shadowsAfter);
   }
 
   /** The target's schema without shadow tables, which are no destination. Safe beside a write. */
@@ -86,11 +92,41 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
     return target.qualifiedTables();
   }
 
+  /** Safe beside a write. A new table's shadow comes first, so that no write has to wait for it. */
+  public void change(List<SchemaChange> changes) {
+    Set<String> forShadows = new LinkedHashSet<>();
+    Set<String> forTarget = shadowSettings.database() == null ? forShadows : new LinkedHashSet<>();
+    client.call(
+        target.id(),
+        () -> {
+          ShadowDdl ddl =
+              new ShadowDdl(
+                  new Catalog(target.client().getDialect(), List.of(), List.of()), Set.of());
+          for (SchemaChange change : changes) {
+            Table table = change.created();
+            if (table != null && shadowSettings.create()) {
+              forShadows.addAll(
+                  ddl.needed(
+                      shadowSettings.nameFor(table.name()),
+                      table,
+                      ShadowLayout.of(change.kind(), table)));
+            }
+            forTarget.addAll(change.statements());
+          }
+          if (shadowSettings.database() != null && !forShadows.isEmpty()) {
+            shadows.updateSchema(List.copyOf(forShadows));
+          }
+          target.updateSchema(List.copyOf(forTarget));
+          return true;
+        });
+  }
+
   @Override
   public void write(Catalog catalog, List<Submission> batch, boolean checkDependencies) {
     Supplier<Boolean> work =
         () -> {
           shadowTables.prepare(catalog, batch);
+          sweep.before(catalog, batch);
           writer.write(catalog, batch, checkDependencies);
           return true;
         };

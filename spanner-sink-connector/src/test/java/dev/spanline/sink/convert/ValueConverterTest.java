@@ -64,6 +64,9 @@ class ValueConverterTest {
           19761 | date | STRING(30) | 2024-02-08
           1707380130500000 | timestamp-micros | STRING(30) | 2024-02-08T08:15:30.5Z
           9223372036825200000 | timestamp-micros | STRING(30) | infinity
+          -9223372036832400 | timestamp-millis | STRING(30) | -infinity
+          -2147472692 | date | STRING(30) | infinity
+          -1 | unsigned | NUMERIC | 18446744073709551615
           29730050000 | time-interval-micros | STRING(30) | 08:15:30.050000
           -3020399000000 | time-interval-micros | STRING(30) | -838:59:59
           29730000000 | time-micros | STRING(30) | PT8H15M30S
@@ -118,7 +121,7 @@ class ValueConverterTest {
           "2024-02-30" | plain | DATE | not an ISO 8601 date
           "0000-00-00 00:00:00" | plain | TIMESTAMP | not an ISO 8601 date
           "2024-02-08T08:15:30.0000000001Z" | plain | TIMESTAMP | not an ISO 8601 date
-          9223372036825200000 | timestamp-micros | TIMESTAMP | years 1 to 9999
+          9223372036825200000 | timestamp-micros | TIMESTAMP | infinity to lossy
           9223372036854775807 | date | DATE | outside the range
           "{secret" | json | JSON | not JSON
           "1 2" | plain | jsonb | not JSON

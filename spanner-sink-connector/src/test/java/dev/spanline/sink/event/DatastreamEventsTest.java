@@ -77,7 +77,7 @@ class DatastreamEventsTest {
       assertThat(decoding.change(value).position())
           .isEqualTo(Positions.datastreamMySql(MILLIS, "", -1, ChangeType.INSERT, "u"));
     }
-    assertThatThrownBy(() -> decoding.rows(stored.replace("load\":1", "load\":2")))
+    assertThatThrownBy(() -> decoding.rows(stored.replace("load\":1", "load\":3")))
         .hasMessageContaining("Upgrade");
   }
 

@@ -39,16 +39,47 @@ class DebeziumEventsTest {
       new Decoding(table("t", "*owner INT64", "*id INT64", "text STRING(MAX)"));
 
   @Test
-  void initialSnapshotsRankLowestAndMySqlsIncrementalOnesByTheirPlace() {
+  void anIncrementalSnapshotsRowHasNoPlaceInTheLog() {
     String incremental = ",'snapshot':'incremental'";
 
-    assertThat(position("u", MYSQL))
+    assertThat(position("u", MYSQL).with(null))
         .isEqualTo(Positions.debeziumMySql(5, false, "bin.3", 70, 2, ChangeType.UPDATE));
-    assertThat(position("c", POSTGRES))
+    assertThat(position("c", POSTGRES).with(null))
         .isEqualTo(Positions.debeziumPostgres(5, false, 900, ChangeType.INSERT));
-    assertThat(position("r", MYSQL + ",'snapshot':'last'").snapshot()).isTrue();
-    assertThat(position("r", MYSQL + incremental).snapshot()).isFalse();
+    assertThat(position("r", MYSQL + ",'snapshot':'last'").log()).isEqualTo("bin.3");
+    assertThat(position("r", MYSQL + incremental).log()).isEmpty();
     assertThat(position("r", POSTGRES.replace("900", "null") + incremental).snapshot()).isTrue();
+  }
+
+  @Test
+  void whatNoblobLeavesOutIsLeftUntouched() {
+    String after = "{'id':1,'text':'__debezium_unavailable_value'}";
+
+    assertThat(decoding.rows(event("u", MYSQL, after, after))).isEqualTo("PARTIAL t id=1");
+    assertThatThrownBy(() -> decoding.rows(event("c", MYSQL, null, after)))
+        .hasMessageContaining("binlog_row_image=FULL");
+  }
+
+  @Test
+  void aCorrectedKeyAlsoDeletesTheRowOfItsMisreadValue() {
+    Decoding unsigned =
+        new Decoding(table("t", "*id NUMERIC")).with("mapping.column.types", "t.id:unsigned");
+
+    assertThat(unsigned.rows(event("c", MYSQL, null, "{'id':-1}")))
+        .isEqualTo("DELETE t id=-1; UPSERT t id=18446744073709551615");
+    assertThat(unsigned.rows(event("c", MYSQL, null, "{'id':1}"))).isEqualTo("UPSERT t id=1");
+  }
+
+  @Test
+  void spannersOwnEventsNeedWholeRows() {
+    String source =
+        "'connector':'spanner','table':'t','ts_ns':7000001,'sequence':'00000012','mod_number':3,'value_capture_type':'NEW_ROW'";
+
+    assertThat(position("u", source))
+        .extracting("offset", "sequence", "rank")
+        .containsExactly(7_000_001L, 12L, 3);
+    assertThatThrownBy(() -> position("u", source.replace("NEW_ROW", "NEW_VALUES")))
+        .hasMessageContaining("capture type NEW_ROW");
   }
 
   @Test

@@ -14,6 +14,7 @@ import dev.spanline.sink.apply.Verdict;
 import dev.spanline.sink.catalog.CatalogCache;
 import dev.spanline.sink.catalog.SchemaSource;
 import dev.spanline.sink.catalog.Schemas;
+import dev.spanline.sink.evolve.SchemaChanges;
 import dev.spanline.sink.kind.ChangeType;
 import dev.spanline.sink.kind.Positions;
 import dev.spanline.sink.order.Effect;
@@ -97,6 +98,7 @@ final class ScriptedPipeline implements AutoCloseable {
                 () -> {},
                 catalog,
                 this::write,
+                new SchemaChanges(changes -> {}, Runnable::run),
                 "localhost:1",
                 Runnable::run,
                 (held, problem) -> deadLettered.add(((Event) held.record().value()).id()),

@@ -79,15 +79,19 @@ class StoredShadowsTest {
             .map(written::get)
             .map(cell -> cell == null || cell.isNull() ? null : cell.getAsString())
             .toList();
-    assertThat(StoredShadows.literals(cells)).isEqualTo(sample.row());
+    assertThat(StoredShadows.literals(cells)).isEqualTo(sample.rowToday());
   }
 
   @ParameterizedTest
   @MethodSource("samples")
   void aStoredRowMeansWhatItDidAndKeepsAnOlderEventOut(Sample sample) {
-    ShadowRow stored = shadow(sample, true).read(storedRow(sample));
+    ShadowRow stored = shadow(sample, true).read(storedRow(sample.row()));
 
-    assertThat(stored).isEqualTo(fold(sample));
+    assertThat(stored)
+        .usingRecursiveComparison()
+        .ignoringFieldsMatchingRegexes(".*emission.*")
+        .isEqualTo(fold(sample));
+    assertThat(shadow(sample, true).read(storedRow(sample.rowToday()))).isEqualTo(fold(sample));
     RowChange older = older(sample);
     assertThat(new RowFold(RowKey.of(older), stored).add(older)).isEqualTo(Effect.STALE);
   }
@@ -99,7 +103,7 @@ class StoredShadowsTest {
   @ParameterizedTest
   @MethodSource("samplesWithTemplateColumns")
   void theTemplatesColumnsAloneGiveThePositionWithoutItsTieBreakers(Sample sample) {
-    assertThat(shadow(sample, false).read(storedRow(sample)).latest())
+    assertThat(shadow(sample, false).read(storedRow(sample.row())).latest())
         .isEqualTo(fold(sample).latest().withoutTieBreakers());
   }
 
@@ -116,10 +120,10 @@ class StoredShadowsTest {
     return fold.shadow();
   }
 
-  private static Struct storedRow(Sample sample) {
+  private static Struct storedRow(String literals) {
     Struct.Builder row = Struct.newBuilder();
     // Splits at the commas outside quotes.
-    for (String literal : sample.row().split(",(?=([^']*'[^']*')*[^']*$)")) {
+    for (String literal : literals.split(",(?=([^']*'[^']*')*[^']*$)")) {
       if (literal.equals("null")) {
         row.add(Value.string(null));
       } else if (literal.startsWith("'")) {

@@ -16,11 +16,12 @@ import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes an Avro event as JSON, and beside it the type of each column that JSON cannot express.
- * Records of this format stay in topics, so a change needs a new {@link #FORMAT}.
+ * Writes an Avro event as JSON, and beside it the type of each column, such as {@code long} or
+ * {@code decimal(10,2)[]}. Records of this format stay in topics, so a change needs a new {@link
+ * #FORMAT}.
  */
 final class TypedJson {
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
   private static final String LOGICAL_TYPE = "logicalType";
   private static final String DECIMAL = "decimal";
   private static final String ARRAY_RECORD = "multidimensionalArray";
@@ -36,8 +37,11 @@ final class TypedJson {
         Object value = row.get(column.pos());
         // Early files have the logical type on the field, where Avro does not look for it.
         String type = column.getProp(LOGICAL_TYPE);
-        type = type != null ? type : typeName(branch(column.schema(), value));
-        if (value != null && type != null) {
+        type =
+            type != null
+                ? type
+                : typeName(value == null ? column.schema() : branch(column.schema(), value));
+        if (type != null) {
           types.put(column.name(), type);
         }
       }
@@ -45,27 +49,39 @@ final class TypedJson {
     return json;
   }
 
-  /** An array has the type of its elements. */
+  /** Null for a column that can only be null. */
   private static @Nullable String typeName(Schema schema) {
     String logical = schema.getProp(LOGICAL_TYPE);
+    if (DECIMAL.equals(logical) && schema.getObjectProp("precision") instanceof Number precision) {
+      return "decimal(" + precision + "," + scale(schema) + ")";
+    }
     if (logical != null) {
       return logical;
     }
     return switch (schema.getType()) {
-      case FLOAT -> "float";
-      case DOUBLE -> "double";
-      case BYTES, FIXED -> "bytes";
-      case ARRAY -> typeName(schema.getElementType());
+      case BOOLEAN, INT, LONG, FLOAT, DOUBLE, STRING, BYTES, MAP -> schema.getType().getName();
+      case FIXED -> "bytes";
+      case ENUM -> "string";
+      case ARRAY -> arrayName(schema.getElementType());
       case RECORD ->
-          isArray(schema) ? typeName(schema.getField("elementValue").schema()) : schema.getName();
+          isArray(schema) ? arrayName(schema.getField("elementValue").schema()) : schema.getName();
       case UNION ->
           schema.getTypes().stream()
               .filter(branch -> !branch.isNullable())
               .findFirst()
               .map(TypedJson::typeName)
               .orElse(null);
-      default -> null;
+      case NULL -> null;
     };
+  }
+
+  private static @Nullable String arrayName(Schema element) {
+    String name = typeName(element);
+    return name == null || name.endsWith("[]") ? name : name + "[]";
+  }
+
+  private static int scale(Schema decimal) {
+    return decimal.getObjectProp("scale") instanceof Number given ? given.intValue() : 0;
   }
 
   private static JsonNode value(Schema declared, @Nullable Object value) {
@@ -117,10 +133,10 @@ final class TypedJson {
     if (!DECIMAL.equals(schema.getProp(LOGICAL_TYPE))) {
       return JSON.binaryNode(bytes);
     }
-    int scale = schema.getObjectProp("scale") instanceof Number given ? given.intValue() : 0;
+
     BigInteger unscaled = bytes.length == 0 ? BigInteger.ZERO : new BigInteger(bytes);
     // As text, since JsonConverter would pass a number through a double.
-    return JSON.textNode(new BigDecimal(unscaled, scale).toPlainString());
+    return JSON.textNode(new BigDecimal(unscaled, scale(schema)).toPlainString());
   }
 
   private static byte[] remaining(ByteBuffer buffer) {

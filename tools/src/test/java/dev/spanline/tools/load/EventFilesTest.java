@@ -56,7 +56,7 @@ class EventFilesTest {
   private static final String TWO = line(2, "b");
 
   @Test
-  void writesAvroEventsInFormatOne() throws IOException {
+  void writesAvroEventsInFormatTwo() throws IOException {
     Reading reading = read(".avro", avro(1));
 
     assertThat(reading.problems).isEmpty();
@@ -64,12 +64,12 @@ class EventFilesTest {
     assertThat(reading.values())
         .containsExactly(
             """
-            {"spanline_load":1,\
+            {"spanline_load":2,\
             "source_metadata":{"database":"shop","table":"t","primary_keys":["id"]},\
             "payload":{"id":0,"at":1707380130000001,"price":"1.00","ratio":"NaN","raw":"3q0=",\
             "none":null,"days":[7,null]},\
-            "spanline_types":{"at":"timestamp-micros","price":"decimal","ratio":"float",\
-            "raw":"bytes","days":"date"}}""");
+            "spanline_types":{"id":"long","at":"timestamp-micros","price":"decimal(9,2)",\
+            "ratio":"float","raw":"bytes","none":"bytes","days":"date[]"}}""");
   }
 
   @Property(seed = "11", tries = 150)

@@ -1,0 +1,154 @@
+package dev.spanline.sink.evolve;
+
+import com.google.cloud.spanner.SpannerException;
+import com.google.common.base.Throwables;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.spanline.common.Backoff;
+import dev.spanline.common.sink.BadRecordException;
+import dev.spanline.sink.apply.BatchFailure;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs schema changes on a thread of their own, since one can take minutes. Those that are asked
+ * for meanwhile share the next request. Only the task's thread calls this.
+ */
+public final class SchemaChanges {
+  private static final Logger LOG = LoggerFactory.getLogger(SchemaChanges.class);
+  private static final Backoff RETRIES =
+      new Backoff(Duration.ofMillis(100), Duration.ofSeconds(10));
+  private static final int MAX_QUEUED = 100;
+  private static final int MAX_RUNS = 3;
+
+  /** How often Spanner has run a change of late, or why it refused. */
+  private record Outcome(int runs, @Nullable String refusal) {}
+
+  private final Consumer<List<SchemaChange>> target;
+  private final Executor thread;
+  private final Map<String, SchemaChange> queued = new LinkedHashMap<>();
+  private final Set<String> underWay = new HashSet<>();
+  private final Cache<List<String>, Outcome> outcomes =
+      CacheBuilder.newBuilder().maximumSize(10_000).expireAfterWrite(Duration.ofMinutes(1)).build();
+  private CompletableFuture<Void> running = CompletableFuture.completedFuture(null);
+
+  /** {@code target} blocks, and throws a SpannerException. */
+  public SchemaChanges(Consumer<List<SchemaChange>> target, Executor thread) {
+    this.target = target;
+    this.thread = thread;
+  }
+
+  /** Whether its table is being changed, so that reading the schema again is of no use yet. */
+  public boolean isPending(SchemaChange change) {
+    return queued.containsKey(change.table()) || underWay.contains(change.table());
+  }
+
+  public boolean isBusy() {
+    return !queued.isEmpty() || !underWay.isEmpty();
+  }
+
+  /**
+   * The event has to be decoded again later, and may then ask again.
+   *
+   * @return null, or why the change cannot be made
+   */
+  public @Nullable BadRecordException request(SchemaChange change) {
+    if (isPending(change)) {
+      return null;
+    }
+    Outcome last = outcomes.getIfPresent(change.statements());
+    if (last != null && (last.refusal() != null || last.runs() >= MAX_RUNS)) {
+      return new BadRecordException(
+          "Table %s cannot be made to fit it: %s"
+              .formatted(
+                  change.table(),
+                  Objects.requireNonNullElse(
+                      last.refusal(), "its name is taken, perhaps by a shadow table.")),
+          "Rename it by a mapping, or correct and run this yourself: "
+              + String.join("; ", change.statements()));
+    }
+    if (queued.size() < MAX_QUEUED) {
+      queued.put(change.table(), change);
+    }
+    return null;
+  }
+
+  /** Starts what is queued if nothing runs. Returns whether a run has ended since the last call. */
+  public boolean advance() {
+    if (!running.isDone()) {
+      return false;
+    }
+    try {
+      running.join();
+    } catch (CompletionException e) {
+      throw new ConnectException(
+          "The target's schema cannot be changed: %s Grant spanner.databases.updateDdl, or turn off %s and %s."
+              .formatted(
+                  Throwables.getRootCause(e).getMessage(),
+                  Evolution.CREATE_TABLES,
+                  Evolution.ADD_COLUMNS),
+          e);
+    }
+    boolean ended = !underWay.isEmpty();
+    underWay.clear();
+    if (!queued.isEmpty()) {
+      List<SchemaChange> batch = List.copyOf(queued.values());
+      underWay.addAll(queued.keySet());
+      queued.clear();
+      running = CompletableFuture.runAsync(() -> run(batch), thread);
+    }
+    return ended;
+  }
+
+  private void run(List<SchemaChange> batch) {
+    String refusal = refusalOf(batch);
+    if (refusal != null && batch.size() > 1) {
+      batch.forEach(change -> run(List.of(change)));
+      return;
+    }
+    for (SchemaChange change : batch) {
+      Outcome last = outcomes.getIfPresent(change.statements());
+      outcomes.put(change.statements(), new Outcome(last == null ? 1 : last.runs() + 1, refusal));
+    }
+  }
+
+  private @Nullable String refusalOf(List<SchemaChange> batch) {
+    batch.forEach(
+        change -> LOG.info("Changing the target: {}", String.join("; ", change.statements())));
+    for (int failures = 1; !Thread.currentThread().isInterrupted(); failures++) {
+      try {
+        target.accept(batch);
+        return null;
+      } catch (SpannerException e) {
+        BatchFailure failure = BatchFailure.of(e);
+        if (failure == BatchFailure.FATAL) {
+          throw e;
+        }
+        if (failure != BatchFailure.TRANSIENT && failure != BatchFailure.ABORTED) {
+          return e.getMessage();
+        }
+        if (failures % 10 == 0) {
+          LOG.warn(
+              "A change to the target's schema has failed {} times: {}", failures, e.getMessage());
+        }
+        LockSupport.parkNanos(RETRIES.after(failures).toNanos());
+      }
+    }
+    throw new CancellationException("The task has stopped.");
+  }
+}
