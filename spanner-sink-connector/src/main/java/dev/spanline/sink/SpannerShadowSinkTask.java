@@ -32,9 +32,7 @@ public final class SpannerShadowSinkTask extends AbstractSinkTask {
     SpannerSinkConfig.validate(settings).throwIfFailed();
     SpannerSinkConfig config = new SpannerSinkConfig(settings);
     SinkMetrics metrics = new SinkMetrics(jmx);
-    SpannerTarget target =
-        new SpannerTarget(
-            config.spanner(), config.shadows(), config.writeOptions(), metrics::countTransaction);
+    SpannerTarget target = config.openTarget(metrics::countTransaction);
     atStop(target::close);
     ExecutorService writer = Executors.newSingleThreadExecutor(threads("writer", settings));
     atStop(() -> finish(writer));

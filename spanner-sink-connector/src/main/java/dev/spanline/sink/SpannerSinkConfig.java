@@ -17,6 +17,7 @@ import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.sink.event.EventSettings;
 import dev.spanline.sink.flow.Limits;
 import dev.spanline.sink.store.ShadowSettings;
+import dev.spanline.sink.store.SpannerTarget;
 import dev.spanline.sink.store.WriteOptions;
 import java.time.Duration;
 import java.util.Map;
@@ -24,7 +25,7 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef.Range;
 
 /** The Spanner sink's settings. */
-final class SpannerSinkConfig extends AbstractConfig {
+public final class SpannerSinkConfig extends AbstractConfig {
   private static final long LONGEST_MILLIS = Duration.ofDays(3650).toMillis();
 
   static final Keys KEYS = new Keys(SpannerSettings.KEYS, EventSettings.KEYS);
@@ -76,7 +77,7 @@ final class SpannerSinkConfig extends AbstractConfig {
           .doc(
               "How often the target's schema is read. An event that does not fit it has it read at once.");
 
-  SpannerSinkConfig(Map<String, String> settings) {
+  public SpannerSinkConfig(Map<String, String> settings) {
     super(KEYS.definition(), settings, false);
   }
 
@@ -106,7 +107,12 @@ final class SpannerSinkConfig extends AbstractConfig {
     return validation;
   }
 
-  SpannerSettings spanner() {
+  /** Contacts nothing yet. {@code onCommit} runs after each transaction. */
+  public SpannerTarget openTarget(Runnable onCommit) {
+    return new SpannerTarget(spanner(), shadows(), writeOptions(), onCommit);
+  }
+
+  public SpannerSettings spanner() {
     return new SpannerSettings(this);
   }
 

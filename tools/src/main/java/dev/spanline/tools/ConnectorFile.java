@@ -3,10 +3,18 @@ package dev.spanline.tools;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Splitter;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.ConfigTransformer;
+import org.apache.kafka.common.config.provider.ConfigProvider;
+import org.apache.kafka.common.config.provider.DirectoryConfigProvider;
+import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
+import org.apache.kafka.common.config.provider.FileConfigProvider;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -19,6 +27,32 @@ public record ConnectorFile(Path path, Map<String, String> settings) {
 
   public String name() {
     return get("name");
+  }
+
+  /** The start of each transform's keys, such as {@code transforms.route.}, in their order. */
+  public List<String> transforms() {
+    return list("transforms").stream().map(name -> "transforms." + name + ".").toList();
+  }
+
+  public List<String> list(String key) {
+    return Splitter.on(',').trimResults().omitEmptyStrings().splitToList(get(key));
+  }
+
+  /** Whether a sink's settings have it read the topic. */
+  public boolean reads(String topic) {
+    return topic.matches(get("topics.regex")) || list("topics").contains(topic);
+  }
+
+  public boolean isSpanlineSource() {
+    return get("connector.class").contains("SpannerChangeStream");
+  }
+
+  public boolean isSpannerSink() {
+    return get("connector.class").contains("SpannerShadowSink");
+  }
+
+  public boolean isBigQuerySink() {
+    return get("connector.class").contains("BigQueryEvolvingSink");
   }
 
   /** The path alone, because settings can hold credentials. */
@@ -47,7 +81,27 @@ public record ConnectorFile(Path path, Map<String, String> settings) {
         throw new TypeConversionException(
             path + " lacks name or connector.class. Give the file that you POST to Connect.");
       }
-      return new ConnectorFile(path, settings);
+      return new ConnectorFile(path, withSecrets(settings));
+    }
+
+    /**
+     * Fills in such as {@code ${env:NAME}}, as a worker does that gives its providers these names.
+     */
+    private static Map<String, String> withSecrets(Map<String, String> settings) {
+      Map<String, ConfigProvider> providers =
+          Map.of(
+              "env",
+              new EnvVarConfigProvider(),
+              "file",
+              new FileConfigProvider(),
+              "directory",
+              new DirectoryConfigProvider());
+      providers.values().forEach(provider -> provider.configure(Map.of()));
+      try {
+        return new ConfigTransformer(providers).transform(settings).data();
+      } catch (ConfigException e) {
+        throw new TypeConversionException(e.getMessage());
+      }
     }
 
     private static JsonNode parse(Path path) {

@@ -1,5 +1,6 @@
 package dev.spanline.tools;
 
+import dev.spanline.tools.check.CheckCommand;
 import dev.spanline.tools.load.LoadCommand;
 import dev.spanline.tools.replay.ReplayCommand;
 import dev.spanline.tools.verify.VerifyCommand;
@@ -12,7 +13,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "spanline",
     description = "Tools for Spanline's connectors.",
-    subcommands = {LoadCommand.class, ReplayCommand.class, VerifyCommand.class})
+    subcommands = {CheckCommand.class, LoadCommand.class, ReplayCommand.class, VerifyCommand.class})
 public final class Main {
   private static final String KAFKA_LOG_LEVEL = "org.slf4j.simpleLogger.log.org.apache.kafka";
 
@@ -28,6 +29,7 @@ public final class Main {
   public static void main(String[] args) {
     // The commands report failures themselves; the client would repeat each one many times.
     System.getProperties().putIfAbsent(KAFKA_LOG_LEVEL, "off");
+    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.mariadb", "off");
     System.exit(run(args));
   }
 

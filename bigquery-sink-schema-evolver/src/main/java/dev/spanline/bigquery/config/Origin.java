@@ -10,4 +10,12 @@ public record Origin(String topic, String database, String table) {
   public static Origin ofTopic(String topic) {
     return new Origin(topic, "", topic);
   }
+
+  /** PostgreSQL's usual schema is left out of the name. */
+  public static Origin ofTable(String topic, String database, String schema, String table) {
+    return new Origin(
+        topic,
+        database,
+        schema.isEmpty() || schema.equals("public") ? table : schema + "." + table);
+  }
 }

@@ -7,6 +7,7 @@ import dev.spanline.common.cdc.Fields;
 import dev.spanline.common.cdc.Infinity;
 import dev.spanline.common.cdc.LogicalType;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Date;
 import java.util.HexFormat;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Spells a whole key as one string, which is the primary key of a current-state table. It works for
  * the keys that BigQuery cannot take as they are. Tables store it, so it must never change.
  */
-final class KeyText {
+public final class KeyText {
   private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
   private KeyText() {}
@@ -45,13 +46,20 @@ final class KeyText {
     return text.toString();
   }
 
+  /** For a key whose parts are at hand. A timestamp with a zone is an Instant. */
+  public static String of(List<@Nullable Object> parts) {
+    StringBuilder text = new StringBuilder();
+    parts.forEach(part -> append(text.append(text.isEmpty() ? "" : ","), part));
+    return text.toString();
+  }
+
   private static boolean isTimestamp(Object holder, String column) {
     return holder instanceof Struct struct
         && LogicalType.of(struct.schema().field(column).schema()) == LogicalType.ZONED_TIMESTAMP;
   }
 
   private static void append(StringBuilder text, @Nullable Object part) {
-    if (part == null || part instanceof Boolean) {
+    if (part == null || part instanceof Boolean || part instanceof Instant) {
       text.append(part);
     } else if (part instanceof Double || part instanceof Float) {
       // The decimal spelling of a double differs between Java versions. Adding zero turns -0 to 0.

@@ -6,20 +6,20 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 
 /** Packs times as the Storage Write API wants them. */
-final class PackedTimes {
+public final class PackedTimes {
   private PackedTimes() {}
 
-  static long micros(Instant instant) {
+  public static long micros(Instant instant) {
     return Math.addExact(
         Math.multiplyExact(instant.getEpochSecond(), 1_000_000L), instant.getNano() / 1000);
   }
 
-  static long packedTime(LocalTime time) {
+  public static long packedTime(LocalTime time) {
     long seconds = (long) time.getHour() << 12 | time.getMinute() << 6 | time.getSecond();
     return seconds << 20 | time.getNano() / 1000;
   }
 
-  static long packedDateTime(Instant asUtc) {
+  public static long packedDateTime(Instant asUtc) {
     LocalDateTime time = LocalDateTime.ofInstant(asUtc, ZoneOffset.UTC);
     if (time.getYear() < 1 || time.getYear() > 9999) {
       throw new ArithmeticException();

@@ -140,12 +140,7 @@ public final class RecordEncoder {
           "Use Avro, or JsonConverter with schemas.enable=true, in both connectors.");
     }
     envelope.checkFormat();
-    String schema = envelope.schema();
-    String table =
-        schema.isEmpty() || schema.equals("public")
-            ? envelope.table()
-            : schema + "." + envelope.table();
-    return new Origin(record.topic(), envelope.database(), table);
+    return Origin.ofTable(record.topic(), envelope.database(), envelope.schema(), envelope.table());
   }
 
   private ParsedRecord change(SinkRecord record) {

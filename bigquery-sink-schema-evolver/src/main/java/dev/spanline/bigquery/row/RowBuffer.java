@@ -55,7 +55,7 @@ public final class RowBuffer {
     return false;
   }
 
-  void float64(int field, double value) {
+  public void float64(int field, double value) {
     reserve(2 * MAX_VARINT_BYTES);
     varint((long) field << 3 | FIXED64);
     long bits = Double.doubleToRawLongBits(value);
@@ -64,7 +64,7 @@ public final class RowBuffer {
     }
   }
 
-  void bytes(int field, byte[] value) {
+  public void bytes(int field, byte[] value) {
     reserve(2L * MAX_VARINT_BYTES + value.length);
     varint((long) field << 3 | DELIMITED);
     varint(value.length);

@@ -37,7 +37,7 @@ public enum BigQueryType {
   }
 
   /** The REST API has two spellings of some types. */
-  boolean isSpelled(String name) {
+  public boolean isSpelled(String name) {
     return restName.equalsIgnoreCase(name) || name().equalsIgnoreCase(name);
   }
 

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** An empty dataset on a BigQuery stand-in of its own, so that its faults reach no other test. */
-final class Warehouse implements AutoCloseable {
+public final class Warehouse implements AutoCloseable {
   private static final Duration SCHEMA_DELAY = Duration.ofSeconds(2);
 
   private final BigQueryStandIn standIn = BigQueryStandIn.start(0, 0, SCHEMA_DELAY);
@@ -35,7 +35,7 @@ final class Warehouse implements AutoCloseable {
   /**
    * The settings of a sink that reads the matching topics as schemaless JSON, in a map to add to.
    */
-  Map<String, String> sinkSettings(String topicsRegex) {
+  public Map<String, String> sinkSettings(String topicsRegex) {
     Map<String, String> settings = project.settings(dataset);
     settings.put("connector.class", "dev.spanline.bigquery.BigQueryEvolvingSinkConnector");
     settings.put("topics.regex", topicsRegex);
@@ -78,12 +78,12 @@ final class Warehouse implements AutoCloseable {
     return fields(table).stream().anyMatch(field -> field.getName().equals(column));
   }
 
-  List<Map<String, Object>> rows(String table) {
+  public List<Map<String, Object>> rows(String table) {
     return project.rows(dataset, table);
   }
 
   /** Each row as the values of these columns, joined by spaces. */
-  List<String> select(String table, String... columns) {
+  public List<String> select(String table, String... columns) {
     return rows(table).stream()
         .map(
             row ->

@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A PostgreSQL server from Debian's package, with its own files and a loopback port. */
-final class Postgres implements AutoCloseable {
+public final class Postgres implements AutoCloseable {
   private static final String USER = "postgres";
 
   private final Resources resources = new Resources();
@@ -30,7 +30,12 @@ final class Postgres implements AutoCloseable {
   private final Path folder;
   private final String port = Integer.toString(Loopback.freePort());
 
-  Postgres() throws IOException {
+  public Postgres() throws IOException {
+    this(null);
+  }
+
+  /** A standby of {@code primary}, if there is one. */
+  public Postgres(Postgres primary) throws IOException {
     programs = programs();
     folder = resources.temporaryFolder();
     if (isRoot()) {
@@ -39,7 +44,32 @@ final class Postgres implements AutoCloseable {
           folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName(USER));
     }
     String data = folder.resolve("data").toString();
-    run("initdb", "-D", data, "-U", USER, "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+    (primary == null
+            ? run(
+                "initdb",
+                "-D",
+                data,
+                "-U",
+                USER,
+                "-A",
+                "trust",
+                "-E",
+                "UTF8",
+                "--no-locale",
+                "--no-sync")
+            : run(
+                "pg_basebackup",
+                "-D",
+                data,
+                "-h",
+                Loopback.HOST,
+                "-p",
+                primary.port,
+                "-U",
+                USER,
+                "-R",
+                "-cfast",
+                "--no-sync"))
         .awaitSuccess();
     ChildProcess server =
         run(
@@ -129,7 +159,11 @@ final class Postgres implements AutoCloseable {
     }
   }
 
-  private Connection connect() throws SQLException {
+  public String port() {
+    return port;
+  }
+
+  public Connection connect() throws SQLException {
     return DriverManager.getConnection(
         "jdbc:postgresql://" + Loopback.HOST + ":" + port + "/" + USER, USER, "");
   }

@@ -41,7 +41,14 @@ final class Explanation {
   private Explanation() {}
 
   static Verdict of(SpannerException e, Table table) {
-    String text = String.valueOf(e.getMessage()).toLowerCase(Locale.ROOT);
+    return BatchFailure.of(e) == BatchFailure.BLOCKED || e.getErrorCode() == ErrorCode.NOT_FOUND
+        ? new Verdict.Waiting(cause(e, table), MUTUAL.matcher(text(e)).find(), null)
+        : new Verdict.Refused(
+            cause(e, table), "Correct the row or the table, then send the record again.");
+  }
+
+  static String cause(SpannerException e, Table table) {
+    String text = text(e);
     String meaning =
         REASONS.stream()
             .filter(reason -> reason.wording().matcher(text).find())
@@ -52,13 +59,12 @@ final class Explanation {
         Stream.concat(table.constraintNames().stream(), table.columns().stream().map(Column::name))
             .filter(name -> mentions(text, name))
             .collect(joining(", "));
-    String cause =
-        "Spanner rejects the change to table %s: %s (%s%s)."
-            .formatted(
-                table, meaning, e.getErrorCode(), names.isEmpty() ? "" : ", naming " + names);
-    return BatchFailure.of(e) == BatchFailure.BLOCKED || e.getErrorCode() == ErrorCode.NOT_FOUND
-        ? new Verdict.Waiting(cause, MUTUAL.matcher(text).find(), null)
-        : new Verdict.Refused(cause, "Correct the row or the table, then send the record again.");
+    return "Spanner rejects the change to table %s: %s (%s%s)."
+        .formatted(table, meaning, e.getErrorCode(), names.isEmpty() ? "" : ", naming " + names);
+  }
+
+  private static String text(SpannerException e) {
+    return String.valueOf(e.getMessage()).toLowerCase(Locale.ROOT);
   }
 
   private static boolean mentions(String text, String name) {

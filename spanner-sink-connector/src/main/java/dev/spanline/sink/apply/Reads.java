@@ -33,7 +33,11 @@ final class Reads {
 
   /** Reads the shadow rows that the batch may write. */
   void loadOwn(List<Submission> batch) {
-    load(batch.stream().map(Submission::key).toList(), writeLock);
+    loadToWrite(batch.stream().map(Submission::key).toList());
+  }
+
+  void loadToWrite(Collection<RowKey> keys) {
+    load(keys, writeLock);
   }
 
   /** Reads shadow rows that are only consulted. */

@@ -65,7 +65,7 @@ public final class EventSettings {
     UnavailableValues.validate(validation);
   }
 
-  static boolean ignoresUnknownColumns(AbstractConfig config) {
+  public static boolean ignoresUnknownColumns(AbstractConfig config) {
     return IGNORE.equals(config.getString(UNKNOWN_COLUMNS));
   }
 

@@ -54,6 +54,11 @@ final class ShadowTables {
     firstRead = null;
   }
 
+  /** Makes one table's shadow table ready, whatever has been prepared before. */
+  void prepare(Catalog target, Table table, SourceKind kind) {
+    setUp(target, List.of(CascadeGroup.of(target, table, kind)));
+  }
+
   /** Makes the batch's shadow tables ready, and refuses changes from another kind of source. */
   void prepare(Catalog target, List<Submission> batch) {
     if (target != preparedFor) {

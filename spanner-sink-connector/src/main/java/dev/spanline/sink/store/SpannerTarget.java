@@ -15,12 +15,14 @@ import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.sink.apply.BatchFailure;
 import dev.spanline.sink.apply.BatchWriter;
+import dev.spanline.sink.apply.GuardedWrites;
 import dev.spanline.sink.apply.SnapshotSweep;
 import dev.spanline.sink.apply.Store;
 import dev.spanline.sink.apply.Submission;
 import dev.spanline.sink.apply.Target;
 import dev.spanline.sink.catalog.SchemaSource;
 import dev.spanline.sink.evolve.SchemaChange;
+import dev.spanline.sink.kind.SourceKind;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -139,6 +141,12 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
       }
       throw e;
     }
+  }
+
+  /** For a tool that repairs a table, in place of {@link #write}. */
+  public GuardedWrites guardedWrites(Catalog catalog, Table table, SourceKind kind) {
+    shadowTables.prepare(catalog, table, kind);
+    return new GuardedWrites(writer, catalog);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.spanline.tools.verify;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
@@ -15,11 +16,11 @@ import com.google.cloud.bigquery.FieldValueList;
 import com.google.cloud.bigquery.LegacySQLTypeName;
 import com.google.cloud.bigquery.QueryJobConfiguration;
 import com.google.cloud.bigquery.TableResult;
-import dev.spanline.bigquery.api.RestApi;
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
-import dev.spanline.bigquery.config.Origin;
 import dev.spanline.bigquery.config.TableRules;
 import dev.spanline.bigquery.schema.BigQueryType;
+import dev.spanline.bigquery.schema.Binding;
+import dev.spanline.bigquery.schema.ColumnNames;
 import dev.spanline.bigquery.schema.FieldCatalog;
 import dev.spanline.bigquery.schema.RowField;
 import dev.spanline.bigquery.schema.SchemaPlanner;
@@ -27,30 +28,35 @@ import dev.spanline.bigquery.schema.Shape;
 import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.bigquery.schema.TableSpec;
 import dev.spanline.common.change.ColumnType;
+import dev.spanline.common.spanner.SpannerType;
+import dev.spanline.sink.kind.SourceKind;
+import dev.spanline.tools.jdbc.JdbcColumn;
+import dev.spanline.tools.jdbc.ValueKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The current-state tables of a BigQuery sink, under the sink's own naming rules. */
 final class BigQueryCopy implements Copy {
   private final BigQuerySinkConfig config;
-  private final String database;
+
   private final TableRules rules;
-  private final RestApi tables;
+  private final dev.spanline.bigquery.api.BigQuery api;
   private final BigQuery queries;
 
-  BigQueryCopy(BigQuerySinkConfig config, String database) {
+  BigQueryCopy(BigQuerySinkConfig config) {
     this.config = config;
-    this.database = database;
     rules = new TableRules(config);
+    api = dev.spanline.bigquery.api.BigQuery.open(config, Duration.ofMinutes(1));
     Credentials credentials = config.usesEmulator() ? null : config.gcp().credentials();
-    tables = new RestApi(config.restUrl(), credentials, Duration.ofMinutes(1));
     queries =
         BigQueryOptions.newBuilder()
             .setHost(config.restUrl())
@@ -64,30 +70,92 @@ final class BigQueryCopy implements Copy {
 
   @Override
   public Optional<TablePair> pair(ComparedTable whole) {
-    Origin origin = new Origin(whole.topic(), database, whole.name());
-    ComparedTable table = whole.without(rules.ignoredColumns(origin)::contains);
-    TableId id = rules.currentState(origin, List.of()).id();
+    ComparedTable source = whole.without(rules.ignoredColumns(whole.origin())::contains);
+    TableId id = rules.currentState(source.origin(), List.of()).id();
     Duration staleness = Duration.ofMinutes(Math.max(0, config.maxStalenessMinutes()));
+    ComparedTable table =
+        api.rest()
+            .table(id)
+            .map(copy -> source.in(column -> typeOf(column, newestColumn(column.name(), copy))))
+            .orElse(source);
+    TablePair.Scan scan =
+        rows ->
+            api.rest().table(id).ifPresent(copy -> scan(id, copy, columnsOf(table, copy), rows));
     return Optional.of(
         new TablePair(
             table,
             id.toString(),
-            rows -> tables.table(id).ifPresent(copy -> scan(table, id, copy, rows)),
+            scan,
             CellFormat.AS_IN_BIGQUERY,
-            staleness));
+            staleness,
+            () ->
+                api.rest()
+                    .table(id)
+                    .map(
+                        copy ->
+                            new BigQueryRepair(
+                                api.write(),
+                                table,
+                                id,
+                                copy,
+                                columnsOf(table, copy),
+                                (names, rows) -> scan(id, copy, names, rows)))));
+  }
+
+  @Override
+  public void close() {
+    api.close();
+  }
+
+  /** The copy's name for each column. It need not have that column yet. */
+  private List<String> columnsOf(ComparedTable table, Table copy) {
+    if (table.kind() != SourceKind.SPANNER) {
+      return table.columnNames().stream()
+          .map(name -> newestColumn(name, copy))
+          .map(field -> field == null ? "" : field.getName())
+          .toList();
+    }
+    return SchemaPlanner.plan(
+            columns(table), Binding.fields(copy), TableSpec.isAdopted(copy), name -> false)
+        .placed()
+        .stream()
+        .map(RowField::name)
+        .toList();
+  }
+
+  /** A column whose type has changed goes on in a sibling that is named after the new type. */
+  private static @Nullable TableFieldSchema newestColumn(String source, Table copy) {
+    String types =
+        Arrays.stream(BigQueryType.values()).map(BigQueryType::name).collect(joining("|"));
+    Pattern names =
+        Pattern.compile(
+            Pattern.quote(ColumnNames.legal(source)) + "(__(" + types + ")(_array)?)?",
+            Pattern.CASE_INSENSITIVE);
+    return Binding.fields(copy).stream()
+        .filter(field -> names.matcher(field.getName()).matches())
+        .reduce((older, newer) -> newer)
+        .orElse(null);
+  }
+
+  private static @Nullable ColumnType typeOf(JdbcColumn source, @Nullable TableFieldSchema field) {
+    if (field == null) {
+      return null;
+    }
+    BigQueryType type = BigQueryRepair.typeOf(field);
+    String code = type == BigQueryType.BIGNUMERIC ? SpannerType.NUMERIC.name() : type.name();
+    return new ColumnType(
+        type == BigQueryType.FLOAT64 && source.kind() == ValueKind.FLOAT
+            ? CellFormat.WIDENED_FLOAT
+            : code,
+        "REPEATED".equals(field.getMode()));
   }
 
   /** By a query, since listing a table leaves out the changes that are not merged yet. */
   private void scan(
-      ComparedTable table, TableId id, Table copy, Consumer<List<@Nullable Object>> rows) {
-    List<TableFieldSchema> fields = copy.getSchema().getFields();
-    List<RowField> placed =
-        SchemaPlanner.plan(columns(table), fields, TableSpec.isAdopted(copy), name -> false)
-            .placed();
+      TableId id, Table copy, List<String> columns, Consumer<List<@Nullable Object>> rows) {
     Projection projection =
         new Projection(
-            placed.stream().map(RowField::name).toList(),
-            fields.stream().map(TableFieldSchema::getName).toList());
+            columns, Binding.fields(copy).stream().map(TableFieldSchema::getName).toList());
     if (projection.present().isEmpty()) {
       return;
     }

@@ -9,9 +9,11 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.spanline.common.change.ColumnType;
 import dev.spanline.common.spanner.SpannerType;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,15 @@ enum CellFormat {
   EXACT,
   /** Without what BigQuery cannot hold: nanoseconds, NULL elements, and NULL for an array. */
   AS_IN_BIGQUERY;
+
+  // Codes of column types beyond Spanner's: BigQuery's own, and those of JdbcSpelling.
+  static final String TIME = "TIME";
+  static final String DATETIME = "DATETIME";
+  static final String BITS = "BITS";
+  static final String WIDENED_FLOAT = "WIDENED_FLOAT";
+  static final String BYTES_TEXT = "BYTES_TEXT";
+  static final String DATE_TEXT = "DATE_TEXT";
+  static final String TIMESTAMP_TEXT = "TIMESTAMP_TEXT";
 
   private static final ObjectMapper JSON =
       JsonMapper.builder()
@@ -40,11 +51,24 @@ enum CellFormat {
       return type.array() && this == AS_IN_BIGQUERY ? "[]" : "NULL";
     }
     try {
-      return scalar(type.element(), value.toString());
-    } catch (NumberFormatException | DateTimeException | JsonProcessingException e) {
+      return scalar(type, value.toString());
+    } catch (IllegalArgumentException | DateTimeException | JsonProcessingException e) {
       // PostgreSQL's NaN, or a copy's column of another type.
       return quoted(value.toString());
     }
+  }
+
+  private String scalar(ColumnType type, String value) throws JsonProcessingException {
+    return switch (type.code()) {
+      case TIME -> value.replaceFirst("(\\.\\d*[1-9])0*Z?$|(\\.0*)?Z?$", "$1");
+      case DATE_TEXT -> value.replace("Z", "");
+      case DATETIME, TIMESTAMP_TEXT ->
+          scalar(SpannerType.TIMESTAMP, value.endsWith("Z") ? value : value + "Z");
+      // Debezium leaves out the zero bytes in front of some.
+      case BITS -> new BigInteger(1, Base64.getDecoder().decode(value)).toString();
+      case WIDENED_FLOAT -> scalar(SpannerType.FLOAT64, value);
+      default -> scalar(type.element(), value);
+    };
   }
 
   private String scalar(SpannerType type, String value) throws JsonProcessingException {

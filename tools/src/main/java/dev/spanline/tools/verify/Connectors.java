@@ -1,41 +1,58 @@
 package dev.spanline.tools.verify;
 
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
-import dev.spanline.source.config.NameFilter;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.tools.ConnectorFile;
+import dev.spanline.tools.jdbc.DebeziumFile;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
 
 /** What the two connectors' settings say should be where. A wrong one is a ConfigException. */
 final class Connectors {
   private final ConnectorFile sourceFile;
   private final ConnectorFile sinkFile;
-  private final SourceConfig source;
+  private final Supplier<Source> source;
+  private final @Nullable String progressTopic;
 
   Connectors(ConnectorFile sourceFile, ConnectorFile sinkFile) {
     this.sourceFile = sourceFile;
     this.sinkFile = sinkFile;
-    if (!sourceFile.get("connector.class").contains("SpannerChangeStream")) {
-      throw new ConfigException(sourceFile + " is not Spanline's source. Give that file first.");
+    if (sourceFile.isSpanlineSource()) {
+      SourceConfig config = parse(sourceFile, SourceConfig::new);
+      source = () -> new SpannerSource(config);
+      progressTopic = config.progressTopic();
+    } else {
+      DebeziumFile debezium =
+          DebeziumFile.of(sourceFile)
+              .orElseThrow(
+                  () ->
+                      new ConfigException(
+                          sourceFile
+                              + " is not Spanline's source, or Debezium's for MySQL, MariaDB or PostgreSQL. Give"
+                              + " that file first."));
+      source = () -> new DebeziumSource(debezium);
+      progressTopic = null;
     }
-    source = parse(sourceFile, SourceConfig::new);
   }
 
-  SpannerDatabase openSource() {
-    return new SpannerDatabase(source.spanner(), source.changeStream());
+  Source openSource() {
+    return source.get();
   }
 
   Copy openCopy() {
-    String connector = sinkFile.get("connector.class");
-    if (connector.contains("SpannerShadowSink")) {
+
+    if (sinkFile.isSpannerSink()) {
       return parse(sinkFile, SpannerCopy::new);
     }
-    if (!connector.contains("BigQueryEvolvingSink")) {
+    if (!sinkFile.isBigQuerySink()) {
       throw new ConfigException(sinkFile + " is neither of Spanline's sinks.");
     }
     BigQuerySinkConfig sink = parse(sinkFile, BigQuerySinkConfig::new);
@@ -43,23 +60,36 @@ final class Connectors {
       throw new ConfigException(
           sinkFile + " keeps only changelogs. Comparing needs write.mode=current_state or both.");
     }
-    return new BigQueryCopy(sink, source.spanner().database().getDatabase());
+    return new BigQueryCopy(sink);
   }
 
   /** The tables that the source publishes, the sink reads, and the user asked for. */
-  List<TablePair> pairs(SpannerDatabase database, Copy copy, Pattern wanted) {
-    List<String> watched = database.watchedTables();
-    NameFilter published = source.tables();
-    List<TablePair> pairs =
-        watched.stream()
-            .filter(table -> published.accepts(table) && wanted.matcher(table).matches())
-            .filter(table -> sinkReads(topic(table)))
-            .flatMap(table -> copy.pair(published(database, table)).stream())
-            .toList();
+  List<TablePair> pairs(Source database, Copy copy, Pattern wanted, Consumer<String> warnings) {
+    List<TablePair> pairs = new ArrayList<>();
+    database
+        .tables()
+        .forEach(
+            (name, definition) -> {
+              if (wanted.matcher(name).matches()
+                  || (progressTopic == null
+                      && wanted.matcher(name.substring(name.indexOf('.') + 1)).matches())) {
+                ComparedTable table = definition.get();
+                if (table.isKeyless() && sinkFile.isBigQuerySink()) {
+                  warnings.accept(
+                      "Not compared: " + name + " has no key, and so no current state.");
+                } else if (table.columns().isEmpty()) {
+                  warnings.accept("Not compared: " + name + " has no column that can be.");
+                } else if (sinkFile.reads(table.topic())) {
+                  copy.pair(table).ifPresent(pairs::add);
+                } else if (progressTopic == null) {
+                  warnings.accept("Not compared: the sink does not read " + table.topic() + ".");
+                }
+              }
+            });
     if (pairs.isEmpty()) {
       throw new ConfigException(
-          "No table is left to compare. The change stream %s watches %s. Check --tables, the source's table filters and the sink's topics."
-              .formatted(source.changeStream(), watched));
+          "No table is left to compare. %s Check --tables, the source's table filters and the sink's topics."
+              .formatted(database.describe()));
     }
     return pairs;
   }
@@ -71,27 +101,14 @@ final class Connectors {
         .toList();
   }
 
-  String progressTopic() {
-    return source.progressTopic();
+  /** Null for Debezium, which does not tell how far it is. */
+  @Nullable String progressTopic() {
+    return progressTopic;
   }
 
   String sinkGroup() {
     String group = sinkFile.get("consumer.override.group.id");
     return group.isEmpty() ? "connect-" + sinkFile.name() : group;
-  }
-
-  private ComparedTable published(SpannerDatabase database, String table) {
-    return new ComparedTable(
-        table, topic(table), source.columns().published(table, database.columns(table)));
-  }
-
-  private String topic(String table) {
-    return source.topics().of(table);
-  }
-
-  private boolean sinkReads(String topic) {
-    return topic.matches(sinkFile.get("topics.regex"))
-        || List.of(sinkFile.get("topics").split("\\s*,\\s*")).contains(topic);
   }
 
   private static <T> T parse(ConnectorFile file, Function<Map<String, String>, T> parser) {

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Waits until the source's low watermark has passed the time, and then until the sink has committed
- * all that the topics held at that point.
+ * all that the topics held at that point. Debezium has no watermark, and is given a fixed time.
  */
 final class KafkaCatchUp implements CatchUp {
   private static final Duration POLL = Duration.ofMillis(250);
@@ -36,12 +36,14 @@ final class KafkaCatchUp implements CatchUp {
   private static final Pattern WATERMARK = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT[\\d:.]{8,18}Z");
 
   private final Connectors connectors;
+  private final Duration settle;
   private final Duration timeout;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Admin admin;
   private long deadline;
 
-  KafkaCatchUp(Properties client, Connectors connectors, Duration timeout) {
+  KafkaCatchUp(Properties client, Connectors connectors, Duration settle, Duration timeout) {
+    this.settle = settle;
     this.connectors = connectors;
     this.timeout = timeout;
     Properties settings = new Properties();
@@ -58,8 +60,14 @@ final class KafkaCatchUp implements CatchUp {
 
   @Override
   public void await(Instant time, List<String> topics) {
+    String progress = connectors.progressTopic();
+    if (progress == null) {
+      CatchUp.sleep(settle);
+    }
     deadline = System.nanoTime() + timeout.toNanos();
-    awaitWatermark(time);
+    if (progress != null) {
+      awaitWatermark(progress, time);
+    }
     Map<TopicPartition, Long> ends = new HashMap<>();
     // The end of the log, since an open transaction may hide committed records from a consumer.
     Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
@@ -83,8 +91,7 @@ final class KafkaCatchUp implements CatchUp {
     }
   }
 
-  private void awaitWatermark(Instant time) {
-    String topic = connectors.progressTopic();
+  private void awaitWatermark(String topic, Instant time) {
     List<TopicPartition> partitions = partitions(topic);
     if (partitions.isEmpty()) {
       throw new KafkaException(

@@ -2,14 +2,21 @@ package dev.spanline.tools.verify;
 
 import dev.spanline.tools.verify.KeyObservations.Pass;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** What the comparison of one table found. */
 final class TableReport {
+  /** The most wrong keys that are kept for a repair. */
+  static final int MAX_KEPT = 100_000;
+
   private final TablePair pair;
   private final int maxListed;
+  private final boolean keepsKeys;
   private final List<String> listed = new ArrayList<>();
+  private final Set<String> wrongKeys = new HashSet<>();
   private long rows;
   private long missing;
   private long extra;
@@ -17,7 +24,8 @@ final class TableReport {
   private long inFlight;
   private long changing;
 
-  TableReport(TablePair pair, int maxListed) {
+  TableReport(TablePair pair, int maxListed, boolean keepsKeys) {
+    this.keepsKeys = keepsKeys;
     this.pair = pair;
     this.maxListed = maxListed;
   }
@@ -36,6 +44,9 @@ final class TableReport {
   }
 
   void wrong(String key, KeyObservations seen) {
+    if (keepsKeys && wrongKeys.size() < MAX_KEPT) {
+      wrongKeys.add(key);
+    }
     RowDigest source = seen.in(Pass.SOURCE);
     RowDigest copy = seen.in(Pass.COPY);
     if (copy.rows() < source.rows()) {
@@ -55,6 +66,14 @@ final class TableReport {
     }
   }
 
+  TablePair pair() {
+    return pair;
+  }
+
+  Set<String> wrongKeys() {
+    return wrongKeys;
+  }
+
   long wrongRows() {
     return missing + extra + different;
   }
@@ -72,6 +91,9 @@ final class TableReport {
                 different,
                 inFlight,
                 changing));
+    if (!pair.source().uncompared().isEmpty()) {
+      lines.add("  not compared: " + String.join(", ", pair.source().uncompared()));
+    }
     lines.addAll(listed);
     long unlisted = wrongRows() + changing - listed.size();
     if (unlisted > 0) {

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,14 +24,14 @@ final class Verifier {
   /** A table's suspects, with room for its next round. */
   private record PendingTable(TablePair pair, TableReport findings, DigestFile digests) {}
 
-  private final SpannerDatabase source;
+  private final Source source;
   private final CatchUp catchUp;
   private final Path folder;
   private final int maxListed;
   private final PrintWriter err;
   private Instant lastRead = Instant.MIN;
 
-  Verifier(SpannerDatabase source, CatchUp catchUp, Path folder, int maxListed, PrintWriter err) {
+  Verifier(Source source, CatchUp catchUp, Path folder, int maxListed, PrintWriter err) {
     this.source = source;
     this.catchUp = catchUp;
     this.folder = folder;
@@ -40,10 +39,13 @@ final class Verifier {
     this.err = err;
   }
 
-  List<TableReport> compare(List<TablePair> pairs) {
+  List<TableReport> compare(List<TablePair> pairs, boolean keepKeys) {
     List<PendingTable> open =
         pairs.stream()
-            .map(pair -> new PendingTable(pair, new TableReport(pair, maxListed), newDigests()))
+            .map(
+                pair ->
+                    new PendingTable(
+                        pair, new TableReport(pair, maxListed, keepKeys), newDigests()))
             .toList();
     List<TableReport> findings = open.stream().map(PendingTable::findings).toList();
     try {
@@ -90,12 +92,13 @@ final class Verifier {
 
   private void read(PendingTable table, ProgressBar bar, int done) {
     ComparedTable original = table.pair.source();
-    List<Integer> key = original.key().stream().map(original.columns()::indexOf).toList();
+    Function<List<String>, String> keys = table.pair.keys();
     AtomicLong rows = new AtomicLong();
     Function<Pass, Consumer<List<@Nullable Object>>> into =
         read ->
             row -> {
-              add(table, key, read, row);
+              List<String> cells = table.pair.texts(row);
+              table.digests.add(keys.apply(cells), read, RowDigest.of(cells));
               long count = rows.incrementAndGet();
               bar.show(
                   done,
@@ -106,23 +109,8 @@ final class Verifier {
             };
     table.pair.copy().forEach(into.apply(Pass.COPY));
     rows.set(0);
-    lastRead = source.scan(original.name(), original.columnNames(), into.apply(Pass.SOURCE));
+    lastRead = source.scan(original, into.apply(Pass.SOURCE));
     table.findings.sourceRows(rows.get());
-  }
-
-  private static void add(
-      PendingTable table, List<Integer> key, Pass read, List<@Nullable Object> row) {
-    List<String> cells = new ArrayList<>();
-    table
-        .pair
-        .source()
-        .columns()
-        .forEach(
-            column -> cells.add(table.pair.cells().text(column.type(), row.get(cells.size()))));
-    table.digests.add(
-        key.stream().map(cells::get).collect(Collectors.joining(", ", "(", ")")),
-        read,
-        RowDigest.of(cells));
   }
 
   private static void judge(

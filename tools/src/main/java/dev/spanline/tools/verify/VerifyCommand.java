@@ -29,12 +29,13 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "verify",
     description =
-        "Compares Spanner with its BigQuery current-state tables, or with its copy in Spanner. Writes may go on meanwhile.",
+        "Compares Spanner, MySQL, MariaDB or PostgreSQL with its BigQuery current-state tables,"
+            + " or with its copy in Spanner. Writes may go on meanwhile.",
     sortOptions = false,
     showDefaultValues = true,
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
-      "0:No row is wrong.",
+      "0:No row is wrong, or none is after the repair.",
       "1:Some rows are missing, extra or different.",
       "2:The command line or a connector's file is wrong.",
       "3:A service could not be read, or the connectors did not catch up in time."
@@ -49,10 +50,15 @@ public final class VerifyCommand implements Callable<Integer> {
   @Option(names = "--tables", paramLabel = "REGEX", description = "The source tables to compare.")
   Pattern tables = Pattern.compile(".*");
 
+  @Option(names = "--repair", description = "Make the wrong rows right, and compare again.")
+  boolean repair;
+
   @Option(
       names = "--settle-seconds",
       paramLabel = "N",
-      description = "Without Kafka options: how long a change may take to arrive.")
+      description =
+          "How long a change may take to arrive; with Kafka options, how long Debezium may take"
+              + " to publish it.")
   int settleSeconds = 60;
 
   @Option(
@@ -111,17 +117,28 @@ public final class VerifyCommand implements Callable<Integer> {
     PrintWriter err = command.commandLine().getErr();
     connectors.warnings().forEach(err::println);
     try (Copy copy = connectors.openCopy();
-        SpannerDatabase source = connectors.openSource();
+        Source source = connectors.openSource();
         CatchUp catchUp =
             client == null
                 ? new CatchUp.ByTime(Duration.ofSeconds(settleSeconds))
-                : new KafkaCatchUp(client, connectors, Duration.ofSeconds(timeoutSeconds))) {
-      List<TablePair> pairs = connectors.pairs(source, copy, tables);
-      List<TableReport> findings =
-          new Verifier(source, catchUp, workFolder, maxListed, err).compare(pairs);
+                : new KafkaCatchUp(
+                    client,
+                    connectors,
+                    Duration.ofSeconds(settleSeconds),
+                    Duration.ofSeconds(timeoutSeconds))) {
+      List<TablePair> pairs = connectors.pairs(source, copy, tables, err::println);
+      Verifier verifier = new Verifier(source, catchUp, workFolder, maxListed, err);
+      List<TableReport> findings = verifier.compare(pairs, repair);
       findings.forEach(table -> table.lines().forEach(out::println));
+      List<TableReport> faulty = findings.stream().filter(table -> table.wrongRows() > 0).toList();
+      if (repair && !faulty.isEmpty()) {
+        new Repairs(source, err).run(faulty);
+        out.println("After the repair:");
+        findings = verifier.compare(faulty.stream().map(TableReport::pair).toList(), false);
+        findings.forEach(table -> table.lines().forEach(out::println));
+      }
       long wrong = findings.stream().mapToLong(TableReport::wrongRows).sum();
-      out.println("Tables compared: " + findings.size() + ". Wrong rows: " + wrong + ".");
+      out.println("Tables compared: " + pairs.size() + ". Wrong rows: " + wrong + ".");
       return wrong == 0 ? 0 : WRONG_ROWS;
     }
   }

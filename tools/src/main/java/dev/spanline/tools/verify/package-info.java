@@ -1,4 +1,4 @@
-/** Compares a Spanner database with the copy that a sink keeps of it. */
+/** Compares a source database with the copy that a sink keeps of it, and repairs that copy. */
 @NullMarked
 package dev.spanline.tools.verify;
 
