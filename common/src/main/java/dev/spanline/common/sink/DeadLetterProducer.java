@@ -3,11 +3,17 @@ package dev.spanline.common.sink;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.spanline.common.config.TaskConfigs;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.Field;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,12 +28,17 @@ final class DeadLetterProducer {
   private static final MBeanServer SERVER = ManagementFactory.getPlatformMBeanServer();
   private static final Duration PAUSE = Duration.ofMillis(10);
   private static final int MOST_PAUSES = 100;
+  private static final String AVAILABLE = "buffer-available-bytes";
+  private static final String TOTAL = "buffer-total-bytes";
 
   private final @Nullable ObjectName errors;
   private final @Nullable ObjectName producer;
+  private final List<Metric> buffer;
   private boolean vanished;
 
-  DeadLetterProducer(Map<String, String> settings, boolean inUse) {
+  /** {@code reporter} is null unless there is a dead-letter topic. */
+  DeadLetterProducer(Map<String, String> settings, @Nullable ErrantRecordReporter reporter) {
+    buffer = reporter == null ? List.of() : bufferMetrics(reporter);
     String connector = TaskConfigs.connectorName(settings);
     int task = TaskConfigs.taskNumber(settings);
     String client =
@@ -35,7 +46,7 @@ final class DeadLetterProducer {
             "producer.override.client.id", "connector-dlq-producer-" + connector + "-" + task);
     errors = find("kafka.connect:type=task-error-metrics,task=" + task, "connector", connector);
     producer = find("kafka.producer:type=producer-metrics", "client-id", client);
-    if (inUse && (errors == null || producer == null)) {
+    if (reporter != null && (errors == null || (producer == null && buffer.isEmpty()))) {
       LOG.warn(
           "The worker shows no MBeans for this task's dead letters. If Kafka refuses the letter of"
               + " a record that a converter or a transform rejected, that record may be lost. Keep"
@@ -53,12 +64,12 @@ final class DeadLetterProducer {
    */
   boolean awaitIdle() {
     for (int pauses = 0; pauses < MOST_PAUSES; pauses++) {
-      if (read(producer, "buffer-available-bytes") >= read(producer, "buffer-total-bytes")) {
+      if (bytes(AVAILABLE) >= bytes(TOTAL)) {
         return true;
       }
       Uninterruptibles.sleepUninterruptibly(PAUSE);
     }
-    vanished = Double.isNaN(read(producer, "buffer-total-bytes"));
+    vanished = Double.isNaN(bytes(TOTAL));
     LOG.warn("Offsets are not committed this time, since a dead letter may be on its way.");
     return false;
   }
@@ -89,6 +100,41 @@ final class DeadLetterProducer {
     } catch (JMException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  private double bytes(String name) {
+    return buffer.stream()
+        .filter(metric -> metric.metricName().name().equals(name))
+        .mapToDouble(metric -> ((Number) metric.metricValue()).doubleValue())
+        .findFirst()
+        .orElseGet(() -> read(producer, name));
+  }
+
+  /**
+   * Unlike its bean, the producer itself cannot vanish. It is no public API, so this may be empty.
+   */
+  private static List<Metric> bufferMetrics(ErrantRecordReporter reporter) {
+    try {
+      for (Object one :
+          (List<?>) field(field(reporter, "retryWithToleranceOperator"), "reporters")) {
+        if (one.getClass().getSimpleName().equals("DeadLetterQueueReporter")) {
+          return ((Producer<?, ?>) field(one, "kafkaProducer"))
+              .metrics().values().stream()
+                  .filter(metric -> metric.metricName().name().startsWith("buffer-"))
+                  .map(Metric.class::cast)
+                  .toList();
+        }
+      }
+    } catch (ReflectiveOperationException | ClassCastException e) {
+      LOG.info("The producer of dead letters is watched by its MBean: {}", e.toString());
+    }
+    return List.of();
+  }
+
+  private static Object field(Object holder, String name) throws ReflectiveOperationException {
+    Field field = holder.getClass().getDeclaredField(name);
+    field.setAccessible(true);
+    return Objects.requireNonNull(field.get(holder));
   }
 
   private static double read(@Nullable ObjectName bean, String attribute) {

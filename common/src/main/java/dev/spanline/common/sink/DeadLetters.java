@@ -40,7 +40,7 @@ public final class DeadLetters {
     // Connect also offers a reporter when errors are only logged, and that one drops the record.
     boolean kept = "all".equalsIgnoreCase(given(settings, TOLERANCE)) && !topic.isEmpty();
     this.reporter = kept ? context.errantRecordReporter() : null;
-    this.producer = new DeadLetterProducer(settings, kept);
+    this.producer = new DeadLetterProducer(settings, reporter);
     this.sent = metrics.counter("dead-letters-total", "Records sent to the dead-letter topic.");
   }
 

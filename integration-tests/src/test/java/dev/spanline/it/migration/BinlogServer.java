@@ -56,7 +56,7 @@ final class BinlogServer extends Server {
     assumeTrue(
         Files.isExecutable(program()),
         maria
-            ? "Install Debian's mariadb-server-core."
+            ? "Install Debian's mariadb-server-core and mariadb-client-core."
             : "Set SPANLINE_MYSQL_HOME to MySQL's folder.");
     server = start(1);
     server.ask(

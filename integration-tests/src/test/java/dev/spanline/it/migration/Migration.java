@@ -3,6 +3,7 @@ package dev.spanline.it.migration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.cloud.spanner.Dialect;
 import dev.spanline.it.TestEnvironment;
 import dev.spanline.it.bigquery.Warehouse;
@@ -160,6 +161,12 @@ final class Migration implements AutoCloseable {
     debezium.put("snapshot.mode", snapshotMode);
 
     resumeDebezium();
+  }
+
+  boolean isPastSnapshot() {
+    JsonNode offset =
+        cluster.connector(prefix).call("GET", "/offsets", null).at("/offsets/0/offset");
+    return offset.isObject() && !offset.has("snapshot");
   }
 
   int countEvents(String table) {

@@ -72,7 +72,11 @@ final class SeedRun implements AutoCloseable {
     migration.debezium.putAll(choices.debezium());
     migration.debezium.put("signal.data.collection", "shop.signals");
     migration.debezium.put("incremental.snapshot.chunk.size", "8");
-    migration.spanner.settings().putAll(Map.of("tasks.max", "2", "lossy.conversions", "infinity"));
+    migration
+        .spanner
+        .settings()
+        .putAll(
+            Map.of("tasks.max", "2", "lossy.conversions", "infinity", "wait.timeout.ms", "2000"));
     if (choices.awkwardValues()) {
       migration.debezium.put("event.converting.failure.handling.mode", "warn");
     }
@@ -85,6 +89,7 @@ final class SeedRun implements AutoCloseable {
     setRowImage();
     migration.deploy();
     shop.transact(25);
+    awaitStreaming();
     settle();
   }
 
@@ -131,11 +136,13 @@ final class SeedRun implements AutoCloseable {
       deletedInGap.addAll(Sets.difference(existing, ids()));
     }
     server.resetLog();
-    int before = migration.countEvents(Shop.MARKER);
     migration.restartDebezium(upset == Upset.RESET ? "no_data" : "initial");
-    migration.await(
-        "Debezium to read again",
-        () -> shop.mark() > 0 && migration.countEvents(Shop.MARKER) > before);
+    awaitStreaming();
+  }
+
+  /** Until then, a kill has Debezium take its snapshot again, and lose the deletes in between. */
+  private void awaitStreaming() {
+    migration.await("Debezium to stream", () -> shop.mark() > 0 && migration.isPastSnapshot());
   }
 
   private Set<String> ids() {
@@ -165,9 +172,7 @@ final class SeedRun implements AutoCloseable {
             assertThat(
                     isNamed(table, ".*")
                         || findings.contains("binlog_row_image")
-                        || (!choices.wholeRows()
-                            && messages.stream()
-                                .allMatch(one -> one.contains("REPLICA IDENTITY FULL"))))
+                        || findings.contains("note shop." + table + ": An update of its key"))
                 .as("check foresaw %s of %s in%n%s", messages.get(0), table, findings)
                 .isTrue());
     List<Difference> found = differences(copy);

@@ -63,6 +63,11 @@ record PostgresChecks(JdbcDatabase database, Findings findings) {
       return;
     }
     String fix = "ALTER TABLE " + name + " REPLICA IDENTITY FULL.";
+    if (table.columns().stream()
+        .anyMatch(column -> column.large() && !table.key().contains(column.name()))) {
+      findings.note(
+          table, "An update of its key does not carry its large values, and is refused.", fix);
+    }
     if (identity.equals("n") || (identity.equals("d") && table.key().isEmpty())) {
       findings.problem(
           table,
@@ -104,6 +109,16 @@ record PostgresChecks(JdbcDatabase database, Findings findings) {
           database.having(table, table.columnsOf(ValueKind.DECIMAL), "%s::text ~ 'NaN|Infinity'"),
           "Debezium sends NULL for a numeric that is NaN or infinite.",
           "Set decimal.handling.mode=string.");
+    }
+    if (source.file().get("value.converter").endsWith(".JsonConverter")) {
+      findings.columns(
+          table,
+          database.having(
+              table,
+              table.columnsOf(ValueKind.FLOAT, ValueKind.DOUBLE),
+              "%s::text ~ 'NaN|Infinity'"),
+          "JsonConverter reads a float that is NaN or infinite as 0.",
+          "Use Avro.");
     }
     findings.columns(
         table,
