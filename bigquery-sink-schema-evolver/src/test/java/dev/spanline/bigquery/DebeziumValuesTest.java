@@ -40,10 +40,8 @@ class DebeziumValuesTest extends OnStandIn {
   void anInfinityIsACountedLoss() {
     RunningTask task =
         write(SchemaBuilder.string().name("io.debezium.time.ZonedTimestamp").build(), "-infinity");
-    write(SchemaBuilder.int32().name("io.debezium.time.Date").build(), -2147472692);
-    write(
-        SchemaBuilder.int64().name("io.debezium.time.MicroTimestamp").build(),
-        9223372036825200000L);
+    write(SchemaBuilder.int32().name("io.debezium.time.Date").build(), 2146033979);
+    write(SchemaBuilder.int64().name("io.debezium.time.MicroTimestamp").build(), Long.MAX_VALUE);
 
     assertThat(task.metric("lost-infinity-total")).isOne();
     assertThat(bq.select("t", "v__date", "v__datetime"))

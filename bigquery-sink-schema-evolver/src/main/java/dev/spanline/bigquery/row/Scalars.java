@@ -121,7 +121,7 @@ final class Scalars {
       case BITS ->
           new ColumnCodec(
               BYTES, (out, n, v) -> out.bytes(n, LogicalType.bigEndianBits(asBytes(v))));
-      case MICRO_DURATION, ENUM_SET -> null;
+      case ISO_DATE, MICRO_DURATION, ENUM_SET -> null;
     };
   }
 

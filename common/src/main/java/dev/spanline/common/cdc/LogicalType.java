@@ -25,6 +25,7 @@ public enum LogicalType {
   NANO_TIMESTAMP("io.debezium.time.NanoTimestamp"),
   ZONED_TIMESTAMP(ColumnType.ZONED_TIMESTAMP),
   ISO_TIMESTAMP("io.debezium.time.IsoTimestamp"),
+  ISO_DATE("io.debezium.time.IsoDate"),
   MICRO_DURATION("io.debezium.time.MicroDuration"),
   JSON("io.debezium.data.Json"),
   ENUM_SET("io.debezium.data.EnumSet"),

@@ -33,6 +33,9 @@ final class SeedRun implements AutoCloseable {
   /** The rows that were deleted while Debezium was not reading, as "table id". */
   private final Set<String> deletedInGap = new HashSet<>();
 
+  /** A blocking snapshot can hold rows that Debezium then sends again from the log. */
+  private final Set<String> insertedDuringSnapshot = new HashSet<>();
+
   SeedRun(int seed) {
     random = new Random(new Random(seed).nextLong());
     choices = Choices.of(seed, random);
@@ -112,9 +115,14 @@ final class SeedRun implements AutoCloseable {
   private void snapshot(String type) {
     settle();
     int before = migration.countEvents(Shop.MARKER);
+    Set<String> existing = ids();
     shop.signalSnapshot(type);
     shop.transact(40);
+    if (type.equals("blocking")) {
+      insertedDuringSnapshot.addAll(Sets.difference(ids(), existing));
+    }
     migration.await("the snapshot", () -> migration.countEvents(Shop.MARKER) > before);
+    awaitStreaming();
   }
 
   private void interrupt(Upset upset) {
@@ -205,10 +213,8 @@ final class SeedRun implements AutoCloseable {
 
   private boolean isExplained(Difference one) {
     if (one.table().equals(Shop.KEYLESS)) {
-      // PostgreSQL does not tell which of the inserts around a blocking snapshot it holds.
-      return choices.isPostgres()
-          && choices.upsets().contains(Upset.BLOCKING_SNAPSHOT)
-          && one.detail().endsWith("4, not 2");
+      return insertedDuringSnapshot.contains(
+          one.table() + " " + one.detail().replace(": 4, not 2", ""));
     }
     return isNamed(one.table(), one.column())
         || isKeyMisread(one.table())

@@ -16,6 +16,7 @@ import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,8 @@ public enum SourceType {
   TIME_TZ("timeTz"),
   DATETIME("datetime"),
   INTERVAL("interval"),
+  /** A date or a timestamp of Debezium's that is text already. */
+  ISO_TEXT,
   /** A 64-bit Datastream value whose Avro logical type, if it had one, a converter dropped. */
   STRIPPED_LONG,
   /** Any value of a Debezium event that has no schema. */
@@ -95,7 +98,8 @@ public enum SourceType {
       case ENUM_SET -> SET;
       case BITS -> BITS;
       case VARIABLE_SCALE_DECIMAL -> SCALED_DECIMAL;
-      case CONNECT_DECIMAL, ZONED_TIMESTAMP, ISO_TIMESTAMP -> null;
+      case ISO_DATE, ISO_TIMESTAMP -> ISO_TEXT;
+      case CONNECT_DECIMAL, ZONED_TIMESTAMP -> null;
     };
   }
 
@@ -120,13 +124,19 @@ public enum SourceType {
   /** What release 0.1.0 took the value for, if that was wrong. Rows may have it as their key. */
   public @Nullable Object formerReading(@Nullable Object raw) {
     if (!(raw instanceof Long number)) {
-      return null;
+      return this == ISO_TEXT
+              && raw instanceof String text
+              && text.endsWith("Z")
+              && Infinity.ofText(text) != null
+          ? text
+          : null;
     }
+    boolean extreme = number == Long.MAX_VALUE || number == Long.MIN_VALUE;
     return switch (this) {
       case UNSIGNED -> number < 0 ? number : null;
       case DATE -> Infinity.ofDay(number) == null ? null : LocalDate.ofEpochDay(number);
-      case TIMESTAMP_MILLIS ->
-          Infinity.ofTimestamp(number) == null ? null : Instant.ofEpochMilli(number);
+      case TIMESTAMP_MICROS -> extreme ? Instant.EPOCH.plus(number, MICROS) : null;
+      case TIMESTAMP_NANOS -> extreme ? Instant.EPOCH.plusNanos(number) : null;
       default -> null;
     };
   }
@@ -145,6 +155,7 @@ public enum SourceType {
       case SCALED_DECIMAL -> unscaled(field(raw, "value"), Math.toIntExact(number(raw, "scale")));
       case UNSIGNED ->
           raw instanceof Long bits && bits < 0 ? new BigDecimal(Long.toUnsignedString(bits)) : raw;
+      case ISO_TEXT -> Objects.toString(Infinity.ofText(Texts.of(raw)), Texts.of(raw));
       case BYTES -> bytes(raw);
       case BITS -> bits(LogicalType.bigEndianBits(bytes(raw)), target.type());
       case JSON -> raw instanceof String text ? new Json.Text(text) : raw;

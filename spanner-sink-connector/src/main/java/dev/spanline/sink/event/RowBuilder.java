@@ -15,6 +15,7 @@ import dev.spanline.sink.order.Role;
 import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
@@ -70,16 +71,17 @@ record RowBuilder(
       Route.Slot slot = route.slot(cell.column());
       Column column = slot.column();
       Object misread = slot.key() ? slot.typeOf(cell).formerReading(cell.raw()) : null;
-      // It refused an infinity for a column of dates or times, so no such row exists.
-      if (misread != null
-          && column != null
-          && column.type() != SpannerType.DATE
-          && column.type() != SpannerType.TIMESTAMP) {
+      if (misread != null && column != null) {
         former = former == null ? values.clone() : former;
-        former[column.index()] = converter.convert(misread, SourceType.PLAIN, table(), column);
+        try {
+          former[column.index()] = converter.convert(misread, SourceType.PLAIN, table(), column);
+        } catch (BadRecordException e) {
+          // That release refused it too, so there is no such row.
+          return;
+        }
       }
     }
-    if (former != null) {
+    if (former != null && !Arrays.equals(former, values)) {
       changes.add(
           new RowChange(
               table(), Operation.DELETE, former, image.position().asDelete(), Role.FORMER_KEY));

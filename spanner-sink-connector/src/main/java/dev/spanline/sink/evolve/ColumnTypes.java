@@ -122,7 +122,7 @@ public final class ColumnTypes {
     if (logical == LogicalType.ZONED_TIMESTAMP || logical == LogicalType.ISO_TIMESTAMP) {
       return SpannerType.TIMESTAMP;
     }
-    if ("io.debezium.time.IsoDate".equals(schema.name())) {
+    if (logical == LogicalType.ISO_DATE) {
       return SpannerType.DATE;
     }
     SourceType named =
@@ -174,6 +174,7 @@ public final class ColumnTypes {
           DURATION_MICROS,
           TIME_TZ,
           INTERVAL,
+          ISO_TEXT,
           STRIPPED_LONG,
           SCHEMALESS_DEBEZIUM,
           SCHEMALESS_SPANLINE ->

@@ -64,8 +64,8 @@ class ValueConverterTest {
           19761 | date | STRING(30) | 2024-02-08
           1707380130500000 | timestamp-micros | STRING(30) | 2024-02-08T08:15:30.5Z
           9223372036825200000 | timestamp-micros | STRING(30) | infinity
-          -9223372036832400 | timestamp-millis | STRING(30) | -infinity
-          -2147472692 | date | STRING(30) | infinity
+          -9223372036854775808 | timestamp-micros | STRING(30) | -infinity
+          2146033979 | date | STRING(30) | infinity
           -1 | unsigned | NUMERIC | 18446744073709551615
           29730050000 | time-interval-micros | STRING(30) | 08:15:30.050000
           -3020399000000 | time-interval-micros | STRING(30) | -838:59:59

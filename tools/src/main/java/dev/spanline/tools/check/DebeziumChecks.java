@@ -65,7 +65,8 @@ final class DebeziumChecks {
           "It has no primary key. The Spanner sink can copy its inserts but no update or delete,"
               + " and BigQuery can keep no current state of it.",
           "Give it a primary key. If it only gets inserts, you can leave it, with"
-              + " provide.transaction.metadata=true to keep equal rows apart.");
+              + " provide.transaction.metadata=true to keep equal rows apart. Rows inserted during a"
+              + " blocking snapshot may then come twice.");
     }
     if (source.mode("decimal.handling.mode", "precise").equals("double")) {
       findings.columns(
@@ -81,6 +82,13 @@ final class DebeziumChecks {
           table,
           table.columnsOf(ValueKind.TIMESTAMP, ValueKind.TIME).filter(column -> column.scale() > 3),
           "Connect's times have only milliseconds.",
+          "Remove time.precision.mode.");
+    }
+    if (source.mode("time.precision.mode", "adaptive").equals("nanoseconds")) {
+      findings.columns(
+          table,
+          table.columnsOf(ValueKind.TIMESTAMP),
+          "Nanoseconds reach only from the year 1677 to 2262.",
           "Remove time.precision.mode.");
     }
     if (fillsDefaults(source.file())) {

@@ -2,6 +2,7 @@ package dev.spanline.tools.check;
 
 import dev.spanline.sink.kind.SourceKind;
 import dev.spanline.tools.jdbc.DebeziumFile;
+import dev.spanline.tools.jdbc.JdbcColumn;
 import dev.spanline.tools.jdbc.JdbcDatabase;
 import dev.spanline.tools.jdbc.JdbcTable;
 import dev.spanline.tools.jdbc.ValueKind;
@@ -110,6 +111,14 @@ final class MySqlChecks {
   }
 
   private void checkValues(JdbcTable table) {
+    if (source.kind() == SourceKind.DEBEZIUM_MARIADB
+        && "NOBLOB".equals(variables.get("binlog_row_image"))) {
+      findings.columns(
+          table,
+          table.columns().stream().filter(JdbcColumn::large),
+          "Debezium for MariaDB sends NULL for what the log lacks.",
+          "Set binlog_row_image='FULL'.");
+    }
     if (!source.mode("bigint.unsigned.handling.mode", "long").equals("precise")) {
       findings.columns(
           table,
