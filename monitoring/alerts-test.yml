@@ -101,6 +101,16 @@ tests:
             exp_annotations: {summary: "bad met different events at one position."}
   - interval: 1m
     input_series:
+      - {series: 'spanline_overruled_events_total{connector="bad", task="0"}', values: 0x55 1x5}
+      - {series: 'spanline_overruled_events_total{connector="good", task="0"}', values: 0x60}
+    alert_rule_test:
+      - eval_time: 60m
+        alertname: SpanlineOverruledEvents
+        exp_alerts:
+          - exp_labels: {severity: warning, connector: bad}
+            exp_annotations: {summary: "bad skipped events that seem to be the newer."}
+  - interval: 1m
+    input_series:
       - {series: 'spanline_late_completions_total{connector="bad", task="0"}', values: 0x55 1x5}
       - {series: 'spanline_rows_gone_total{connector="bad", task="0"}', values: 0x60}
       - {series: 'spanline_late_completions_total{connector="good", task="0"}', values: 0x60}

@@ -65,6 +65,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.connector }} met different events at one position."
+      - alert: SpanlineOverruledEvents
+        expr: >-
+          sum by (connector) (increase(spanline_overruled_events_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.connector }} skipped events that seem to be the newer."
       - alert: SpanlineRowsCompletedLate
         expr: >-
           sum by (connector) (increase(spanline_late_completions_total[15m]) + increase(spanline_rows_gone_total[15m])) > 0

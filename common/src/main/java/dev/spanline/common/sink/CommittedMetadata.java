@@ -1,12 +1,12 @@
 package dev.spanline.common.sink;
 
+import com.google.common.base.Throwables;
 import java.lang.reflect.Field;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,19 +27,22 @@ public final class CommittedMetadata {
     try {
       Field field = context.getClass().getDeclaredField("consumer");
       field.setAccessible(true);
-      ((Consumer<?, ?>) field.get(context))
-          .committed(partitions)
-          .forEach(
-              (partition, offset) -> {
-                if (offset != null) {
-                  texts.put(partition, offset.metadata());
-                }
-              });
-    } catch (ReflectiveOperationException | ClassCastException | TimeoutException e) {
+      Map<?, ?> committed =
+          (Map<?, ?>)
+              field
+                  .getType()
+                  .getMethod("committed", Set.class)
+                  .invoke(field.get(context), partitions);
+      for (TopicPartition partition : partitions) {
+        if (committed.get(partition) instanceof OffsetAndMetadata offset) {
+          texts.put(partition, offset.metadata());
+        }
+      }
+    } catch (ReflectiveOperationException | ClassCastException e) {
       LOG.warn(
           "What was committed with the offsets of {} cannot be read ({}). If Debezium's clock has just been set back, run spanline verify.",
           partitions,
-          e.toString());
+          Throwables.getRootCause(e).toString());
     }
     return texts;
   }

@@ -11,7 +11,6 @@ import java.util.Objects;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
-import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.jspecify.annotations.Nullable;
@@ -118,11 +117,12 @@ final class DeadLetterProducer {
       for (Object one :
           (List<?>) field(field(reporter, "retryWithToleranceOperator"), "reporters")) {
         if (one.getClass().getSimpleName().equals("DeadLetterQueueReporter")) {
-          return ((Producer<?, ?>) field(one, "kafkaProducer"))
-              .metrics().values().stream()
-                  .filter(metric -> metric.metricName().name().startsWith("buffer-"))
-                  .map(Metric.class::cast)
-                  .toList();
+          Object producer = field(one, "kafkaProducer");
+          Map<?, ?> metrics = (Map<?, ?>) producer.getClass().getMethod("metrics").invoke(producer);
+          return metrics.values().stream()
+              .map(Metric.class::cast)
+              .filter(metric -> metric.metricName().name().startsWith("buffer-"))
+              .toList();
         }
       }
     } catch (ReflectiveOperationException | ClassCastException e) {

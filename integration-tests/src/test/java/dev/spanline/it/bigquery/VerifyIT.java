@@ -66,6 +66,10 @@ class VerifyIT {
       assertThat(verify(files)).as(output.toString()).isOne();
       assertThat(output.toString())
           .contains("extra     (1)", "different (2) in name", "missing   (3)", "Wrong rows: 3.");
+
+      assertThat(verify(files, "--repair")).as(output.toString()).isZero();
+      assertThat(warehouse.select("users", "id", "name"))
+          .containsExactlyInAnyOrder("2 Bob", "3 null");
     }
   }
 

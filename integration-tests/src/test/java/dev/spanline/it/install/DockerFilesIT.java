@@ -35,9 +35,11 @@ class DockerFilesIT {
       assumeTrue(
           stack.emulator().restAddress().isPresent(), "The emulator's REST address is not known");
       List<SampleConfig> samples =
-          Checkout.list(Checkout.root().resolve("config"), "*").stream()
+          Checkout.list(Checkout.root().resolve("config"), "{spanner,bigquery}*").stream()
               .map(file -> SampleConfig.read(file.getFileName().toString()).in(stack))
               .toList();
+      // The image has no Debezium, so the script must pass over its samples.
+      SampleConfig.read("debezium-mysql.json").writeTo(folder);
       for (SampleConfig sample : samples) {
         // The script must supply the addresses.
         sample.config().keySet().removeIf(key -> key.contains(".emulator."));

@@ -45,9 +45,11 @@ enum Family {
   private String spellText(String text, boolean hex) throws JsonProcessingException {
     return switch (this) {
       case NUMBER ->
-          new BigDecimal(text.replaceFirst("^t(rue)?$", "1").replaceFirst("^f(alse)?$", "0"))
-              .stripTrailingZeros()
-              .toPlainString();
+          text.equalsIgnoreCase("NaN")
+              ? "NaN"
+              : new BigDecimal(text.replaceFirst("^t(rue)?$", "1").replaceFirst("^f(alse)?$", "0"))
+                  .stripTrailingZeros()
+                  .toPlainString();
       case FLOAT -> Float.toString((float) Double.parseDouble(text));
       case DOUBLE -> Double.toString(Double.parseDouble(text));
       case TEXT -> "'" + text + "'";

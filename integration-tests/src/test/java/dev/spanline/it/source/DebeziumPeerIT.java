@@ -1,9 +1,13 @@
 package dev.spanline.it.source;
 
 import static dev.spanline.it.TestEnvironment.uniqueName;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.spanner.Dialect;
 import dev.spanline.it.TestEnvironment;
+import dev.spanline.it.bigquery.Warehouse;
+import dev.spanline.sandbox.spanner.TestDatabase;
 import dev.spanline.sandbox.spanner.scripted.ScriptedDatabase;
 import dev.spanline.sandbox.spanner.scripted.ScriptedSpanner;
 import dev.spanline.sandbox.spanner.scripted.ScriptedStream;
@@ -14,6 +18,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -40,6 +45,61 @@ class DebeziumPeerIT {
                 Workload.CREATE_STREAM + " WITH (value_capture_type = 'NEW_ROW_AND_OLD_VALUES')")) {
       googleSql.audit().assertAtLeastOnceInOrder();
       postgreSql.audit().assertAtLeastOnceInOrder();
+    }
+  }
+
+  @Test
+  void bothSinksFollowDebeziumsEvents() {
+    String name = uniqueName("debezium");
+    ScriptedDatabase database =
+        spanner.createDatabase(
+            Dialect.GOOGLE_STANDARD_SQL,
+            Workload.CREATE_TABLE,
+            Workload.CREATE_STREAM + " OPTIONS (value_capture_type = 'NEW_ROW')");
+    Workload workload = Workload.on(database, 40, 0);
+    Map<String, String> source = settings(database, database.now());
+    source.remove("value.converter.schemas.enable");
+    workload.write(100);
+    database.stream(Workload.STREAM).split(database.stream(Workload.STREAM).partitions().get(0));
+    workload.write(100);
+    List<String> expected =
+        workload.existingRows().stream().map(row -> row.id() + " " + row.version()).toList();
+
+    try (TestDatabase target = TestEnvironment.get().spanner().createDatabase();
+        Warehouse warehouse = new Warehouse()) {
+      Map<String, String> toSpanner = target.settings();
+      toSpanner.putAll(
+          Map.of(
+              "connector.class",
+              "dev.spanline.sink.SpannerShadowSinkConnector",
+              "topics",
+              name + "." + Workload.TABLE,
+              "target.tables.create",
+              "true"));
+      Map<String, String> toBigQuery = warehouse.sinkSettings(name + "\\..*");
+      toBigQuery.putAll(
+          Map.of("write.mode", "current_state", "value.converter.schemas.enable", "true"));
+      cluster.create(name, source);
+
+      cluster
+          .create(name + "-spanner", toSpanner)
+          .await(
+              "the last versions",
+              () ->
+                  target.tables().contains(Workload.TABLE)
+                      && Set.copyOf(expected)
+                          .equals(
+                              target.query("SELECT id, version FROM " + Workload.TABLE).stream()
+                                  .map(row -> row.get("id") + " " + row.get("version"))
+                                  .collect(toSet())));
+      cluster
+          .create(name + "-bigquery", toBigQuery)
+          .await(
+              "the last versions",
+              () ->
+                  Set.copyOf(expected)
+                      .equals(Set.copyOf(warehouse.select(Workload.TABLE, "id", "version"))));
+      assertThat(expected).isNotEmpty();
     }
   }
 

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,9 @@ enum CellFormat {
   static final String DATE_TEXT = "DATE_TEXT";
   static final String TIMESTAMP_TEXT = "TIMESTAMP_TEXT";
 
+  private static final Map<String, String> DEBEZIUM_NUMERICS =
+      Map.of("NAN", "NaN", "POSITIVE_INFINITY", "Infinity", "NEGATIVE_INFINITY", "-Infinity");
+
   private static final ObjectMapper JSON =
       JsonMapper.builder()
           .enable(
@@ -50,11 +54,15 @@ enum CellFormat {
     if (value == null) {
       return type.array() && this == AS_IN_BIGQUERY ? "[]" : "NULL";
     }
+    String text =
+        type.element() == SpannerType.PG_NUMERIC
+            ? DEBEZIUM_NUMERICS.getOrDefault(value.toString(), value.toString())
+            : value.toString();
     try {
-      return scalar(type, value.toString());
+      return scalar(type, text);
     } catch (IllegalArgumentException | DateTimeException | JsonProcessingException e) {
       // PostgreSQL's NaN, or a copy's column of another type.
-      return quoted(value.toString());
+      return quoted(text);
     }
   }
 

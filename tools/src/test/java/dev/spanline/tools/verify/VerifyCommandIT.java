@@ -89,6 +89,18 @@ class VerifyCommandIT {
   }
 
   @Test
+  void aRepairWritesMissingAndDifferentRowsAndDeletesExtraOnes() throws IOException {
+    source.dml("INSERT Users (Id, Score) VALUES (3, 0.25)");
+    copy.dml(
+        "UPDATE people SET full_name = 'x' WHERE id = 2", "INSERT INTO people (id) VALUES (4)");
+
+    assertThat(verify("--repair")).as(err.toString()).isZero();
+    assertThat(copy.query("SELECT id, full_name, score FROM people ORDER BY id"))
+        .map(row -> row.values().toString())
+        .containsExactly("[1, Ann, 1.50]", "[2, null, 2]", "[3, null, 0.25]");
+  }
+
+  @Test
   void aMissingTableMissesEveryRowAndTheListIsCut() throws IOException {
     sink.remove("mapping.table.overrides");
 
