@@ -37,6 +37,14 @@ class DebeziumValuesTest extends OnStandIn {
   }
 
   @Test
+  void aRunningTaskKeepsFillingTheColumnOnceTheTypeIsPropagated() {
+    write(write(Schema.INT64_SCHEMA, 1L), UNSIGNED, 2L);
+
+    assertThat(bq.columns("t")).containsExactly("v INTEGER", "v__numeric NUMERIC");
+    assertThat(bq.select("t", "v", "v__numeric")).containsExactlyInAnyOrder("1|null", "2|2");
+  }
+
+  @Test
   void anInfinityIsACountedLoss() {
     RunningTask task =
         write(SchemaBuilder.string().name("io.debezium.time.ZonedTimestamp").build(), "-infinity");
@@ -50,6 +58,10 @@ class DebeziumValuesTest extends OnStandIn {
   }
 
   private RunningTask write(Schema type, Object value) {
+    return write(bq.task("write.mode=current_state"), type, value);
+  }
+
+  private RunningTask write(RunningTask task, Schema type, Object value) {
     Schema row = SchemaBuilder.struct().field("v", type).build();
     Schema source = SchemaBuilder.struct().field("table", Schema.STRING_SCHEMA).build();
     Schema envelope =
@@ -59,13 +71,12 @@ class DebeziumValuesTest extends OnStandIn {
             .field("op", Schema.STRING_SCHEMA)
             .build();
     Struct image = new Struct(row).put("v", value);
-    return bq.task("write.mode=current_state")
-        .write(
-            topic.next(
-                image,
-                new Struct(envelope)
-                    .put("op", "c")
-                    .put("source", new Struct(source).put("table", "t"))
-                    .put("after", image)));
+    return task.write(
+        topic.next(
+            image,
+            new Struct(envelope)
+                .put("op", "c")
+                .put("source", new Struct(source).put("table", "t"))
+                .put("after", image)));
   }
 }

@@ -23,6 +23,7 @@ final class PartitionClock {
 
   private final Deque<Correction> corrections = new ArrayDeque<>();
   private long lastOffset = -1;
+  private long committed;
   private long highest;
   private long highestAtSource;
 
@@ -67,7 +68,12 @@ final class PartitionClock {
     corrections.add(
         new Correction(goesOn ? corrections.removeLast().from() : offset, offset, highest));
     if (corrections.size() > MAX_CORRECTIONS) {
-      corrections.removeFirst();
+      Correction oldest = corrections.removeFirst();
+      if (oldest.to() >= committed) {
+        // Its records may be read again, and must not get an earlier time then.
+        Correction next = corrections.removeFirst();
+        corrections.addFirst(new Correction(oldest.from(), next.to(), next.millis()));
+      }
     }
     return highest;
   }
@@ -83,6 +89,12 @@ final class PartitionClock {
   /** Whether {@link #next} has just taken this record for an old one. */
   boolean isBehind(long offset, long millis) {
     return offset == lastOffset && millis < highest;
+  }
+
+  /** The text to commit with this offset. */
+  String committedAt(long offset) {
+    committed = offset;
+    return toString();
   }
 
   /** Empty until it has seen a record. */

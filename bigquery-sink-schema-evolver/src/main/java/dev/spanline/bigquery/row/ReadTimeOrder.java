@@ -9,7 +9,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
@@ -49,7 +48,8 @@ public final class ReadTimeOrder {
       Map<TopicPartition, OffsetAndMetadata> offsets) {
     offsets.replaceAll(
         (partition, next) -> {
-          String clock = Objects.toString(clocks.get(partition), "");
+          PartitionClock known = clocks.get(partition);
+          String clock = known == null ? "" : known.committedAt(next.offset());
           return clock.isEmpty() ? next : new OffsetAndMetadata(next.offset(), clock);
         });
     return offsets;

@@ -15,8 +15,8 @@ final class SharedColumns {
 
   private record Group(String name, List<RowField> members) {
     boolean admits(RowField column) {
-      return column.anyCase()
-          || members.stream().allMatch(m -> m.anyCase() || m.parent() != column.parent());
+      return yields(column)
+          || members.stream().allMatch(m -> yields(m) || m.parent() != column.parent());
     }
 
     RowField joined() {
@@ -66,5 +66,9 @@ final class SharedColumns {
       group.members().add(column);
     }
     return groups.stream().map(Group::joined).toList();
+  }
+
+  private static boolean yields(RowField field) {
+    return field.placing() != RowField.Placing.OWN_COLUMN;
   }
 }

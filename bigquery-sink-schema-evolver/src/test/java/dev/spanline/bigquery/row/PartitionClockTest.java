@@ -35,6 +35,17 @@ class PartitionClockTest {
   }
 
   @Example
+  void uncommittedRecordsOutlastTheBoundOnCorrections() {
+    PartitionClock clock = new PartitionClock();
+    for (int offset = 0; offset < 200; offset++) {
+      clock.next(offset, offset % 2 == 0 ? 1000 + offset : 0, 0);
+    }
+
+    assertThat(clock.committedAt(0)).hasSizeLessThan(1000);
+    assertThat(PartitionClock.parse(clock.toString()).next(1, 0, 0)).isGreaterThanOrEqualTo(1000);
+  }
+
+  @Example
   void aRecordThatIsOldByBothClocksKeepsItsTime() {
     PartitionClock clock = PartitionClock.parse("spanline-clock-1 7 900000 900000 3 5 800000");
 

@@ -17,12 +17,13 @@ import dev.spanline.sink.order.RowChange;
 import dev.spanline.sink.order.RowChange.Operation;
 import dev.spanline.sink.order.RowKey;
 import dev.spanline.sink.order.ShadowRow;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -80,37 +81,52 @@ public final class SnapshotSweep {
   }
 
   private Verdict sweep(Catalog catalog, RowChange first, Role.Keyless role) {
+    Table table = first.table();
     RowKey marker = role.marker(first);
     SourcePosition snapshot = first.position().asDelete();
+    if (table.key().size() == 1
+        && pages(table)
+            .flatMap(page -> page.values().stream())
+            .map(ShadowRow::latest)
+            .anyMatch(at -> at.emission() == null && replaces(snapshot, at))) {
+      return ofUnknownOrigin(table);
+    }
     Verdict verdict = delete(catalog, List.of(marker), snapshot);
     long removed = 0;
-    Map<RowKey, ShadowRow> page = shadowsAfter.apply(first.table(), null);
-    while (verdict instanceof Verdict.Done && !page.isEmpty()) {
-      List<RowKey> old = new ArrayList<>();
-      for (Map.Entry<RowKey, ShadowRow> row : page.entrySet()) {
-        SourcePosition at = row.getValue().latest();
-        if (at.isDelete() || !isInShard(row.getKey(), marker, role) || !replaces(snapshot, at)) {
-          continue;
-        }
-        Emission sent = at.emission();
-        if (sent == null && first.table().key().size() == 1) {
-          return ofUnknownOrigin(first.table());
-        }
-        if (sent == null || sent.origin() == requireNonNull(snapshot.emission()).origin()) {
-          old.add(row.getKey());
-        }
-      }
+    for (Iterator<Map<RowKey, ShadowRow>> pages = pages(table).iterator();
+        verdict instanceof Verdict.Done && pages.hasNext(); ) {
+      List<RowKey> old =
+          pages.next().entrySet().stream()
+              .filter(
+                  row ->
+                      isInShard(row.getKey(), marker, role)
+                          && isSwept(row.getValue().latest(), snapshot))
+              .map(Map.Entry::getKey)
+              .toList();
       verdict = delete(catalog, old, snapshot);
       removed += old.size();
-      page = shadowsAfter.apply(first.table(), Iterables.getLast(page.keySet()));
     }
     if (removed > 0) {
       LOG.warn(
           "A new snapshot replaces {} rows of table {}, which has no key at the source.",
           removed,
-          first.table());
+          table);
     }
     return verdict;
+  }
+
+  private Stream<Map<RowKey, ShadowRow>> pages(Table table) {
+    return Stream.iterate(
+        shadowsAfter.apply(table, null),
+        page -> !page.isEmpty(),
+        page -> shadowsAfter.apply(table, Iterables.getLast(page.keySet())));
+  }
+
+  private static boolean isSwept(SourcePosition row, SourcePosition snapshot) {
+    Emission sent = row.emission();
+    return !row.isDelete()
+        && replaces(snapshot, row)
+        && (sent == null || sent.origin() == requireNonNull(snapshot.emission()).origin());
   }
 
   private static boolean isInShard(RowKey row, RowKey marker, Role.Keyless role) {

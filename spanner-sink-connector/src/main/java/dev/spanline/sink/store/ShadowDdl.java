@@ -1,6 +1,5 @@
 package dev.spanline.sink.store;
 
-
 import dev.spanline.common.spanner.Catalog;
 import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.SpannerType;

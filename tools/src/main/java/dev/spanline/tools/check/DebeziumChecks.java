@@ -65,7 +65,7 @@ final class DebeziumChecks {
           "It has no primary key. The Spanner sink can copy its inserts but no update or delete,"
               + " and BigQuery can keep no current state of it.",
           "Give it a primary key. If it only gets inserts, you can leave it, with"
-              + " provide.transaction.metadata=true to keep equal rows apart. Rows inserted during a"
+              + " provide.transaction.metadata=true and one sink task to keep equal rows apart. Rows inserted during a"
               + " blocking snapshot may then come twice.");
     }
     if (source.mode("decimal.handling.mode", "precise").equals("double")) {

@@ -64,6 +64,8 @@ final class PostgresDatabase extends JdbcDatabase {
     try (Statement statement = connection.createStatement()) {
       statement.execute(
           "SET TimeZone = 'UTC'; SET bytea_output = 'hex'; SET extra_float_digits = 3");
+      // The log has the rows that a policy hides, so a query that would miss some must fail.
+      statement.execute("SET row_security = off");
     }
     return connection;
   }

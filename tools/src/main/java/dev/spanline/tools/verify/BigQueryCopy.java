@@ -28,6 +28,7 @@ import dev.spanline.bigquery.schema.Shape;
 import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.bigquery.schema.TableSpec;
 import dev.spanline.common.change.ColumnType;
+import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.common.spanner.SpannerType;
 import dev.spanline.sink.kind.SourceKind;
 import dev.spanline.tools.jdbc.JdbcColumn;
@@ -42,6 +43,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The current-state tables of a BigQuery sink, under the sink's own naming rules. */
@@ -80,7 +82,9 @@ final class BigQueryCopy implements Copy {
             .orElse(source);
     TablePair.Scan scan =
         rows ->
-            api.rest().table(id).ifPresent(copy -> scan(id, copy, columnsOf(table, copy), rows));
+            api.rest()
+                .table(id)
+                .ifPresent(copy -> scan(table, id, copy, columnsOf(table, copy), rows));
     return Optional.of(
         new TablePair(
             table,
@@ -99,7 +103,7 @@ final class BigQueryCopy implements Copy {
                                 id,
                                 copy,
                                 columnsOf(table, copy),
-                                (names, rows) -> scan(id, copy, names, rows)))));
+                                (names, rows) -> scan(table, id, copy, names, rows)))));
   }
 
   @Override
@@ -150,8 +154,39 @@ final class BigQueryCopy implements Copy {
         "REPEATED".equals(field.getMode()));
   }
 
-  /** By a query, since listing a table leaves out the changes that are not merged yet. */
+  /**
+   * Rows from before a key column changed its type have their key in the column of the old type.
+   */
   private void scan(
+      ComparedTable table,
+      TableId id,
+      Table copy,
+      List<String> columns,
+      Consumer<List<@Nullable Object>> rows) {
+    List<CapturedColumn> key = table.kind() == SourceKind.SPANNER ? List.of() : table.key();
+    List<Integer> places = key.stream().map(table.columns()::indexOf).toList();
+    List<String> older = key.stream().map(column -> ColumnNames.legal(column.name())).toList();
+    select(
+        id,
+        copy,
+        Stream.concat(columns.stream(), older.stream()).toList(),
+        row -> {
+          for (int i = 0; i < key.size(); i++) {
+            if (row.get(places.get(i)) == null
+                && row.get(columns.size() + i) instanceof String old) {
+              boolean wrapped =
+                  old.startsWith("-")
+                      && requireNonNull(table.jdbc().get(key.get(i).name())).kind()
+                          == ValueKind.UNSIGNED;
+              row.set(places.get(i), wrapped ? Long.toUnsignedString(Long.parseLong(old)) : old);
+            }
+          }
+          rows.accept(row.subList(0, columns.size()));
+        });
+  }
+
+  /** By a query, since listing a table leaves out the changes that are not merged yet. */
+  private void select(
       TableId id, Table copy, List<String> columns, Consumer<List<@Nullable Object>> rows) {
     Projection projection =
         new Projection(

@@ -29,6 +29,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -62,6 +63,10 @@ final class BigQueryRepair implements TableRepair {
   private final List<String> columns;
   private final BiConsumer<List<String>, Consumer<List<@Nullable Object>>> scan;
   private final KeyGuess keys;
+
+  /** Keys that several rows have, so that nothing says which is the right one. */
+  private final Set<String> doubled = new HashSet<>();
+
   private final Map<String, Observed> observed = new HashMap<>();
 
   /** {@code columns} has the copy's name for each of the source's; {@code scan} reads any. */
@@ -111,6 +116,9 @@ final class BigQueryRepair implements TableRepair {
           String storedKey = Objects.toString(whole.get(width), "");
           keys.learn(row, storedKey);
           String key = keyOf.apply(row);
+          if (key != null && observed.containsKey(key)) {
+            doubled.add(key);
+          }
           if (key != null) {
             List<@Nullable Object> keyCells = new ArrayList<>(row);
             IntStream.range(0, width)
@@ -140,8 +148,12 @@ final class BigQueryRepair implements TableRepair {
 
   @Override
   public void delete(Set<String> gone, Consumer<String> problems) {
+    if (!doubled.isEmpty()) {
+      problems.accept("several rows of its copy have one key. Drop the copy, and take a snapshot.");
+    }
     append(
         gone.stream()
+            .filter(key -> !doubled.contains(key))
             .map(observed::get)
             .filter(Objects::nonNull)
             .flatMap(at -> encode("DELETE", at, at.keyCells(), problems).stream())

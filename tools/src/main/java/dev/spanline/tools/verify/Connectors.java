@@ -1,16 +1,21 @@
 package dev.spanline.tools.verify;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
+import dev.spanline.bigquery.config.SinkKeys;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.tools.ConnectorFile;
 import dev.spanline.tools.jdbc.DebeziumFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
@@ -92,6 +97,33 @@ final class Connectors {
               .formatted(database.describe()));
     }
     return pairs;
+  }
+
+  /** Why a repair would harm a table's copy, which then is not meant to equal that table. */
+  Function<TablePair, Optional<String>> objections(Source database, Copy copy) {
+    boolean transformed =
+        Stream.of(sourceFile, sinkFile)
+            .anyMatch(
+                file ->
+                    file.transforms().stream()
+                        .anyMatch(one -> !file.get(one + "type").endsWith("Router")));
+    Map<String, Long> feeders =
+        database.tables().values().stream()
+            .map(Supplier::get)
+            .filter(table -> sinkFile.reads(table.topic()))
+            .flatMap(table -> copy.pair(table).stream())
+            .collect(groupingBy(TablePair::copyName, Collectors.counting()));
+    return pair -> {
+      if (transformed) {
+        return Optional.of("a repair would not pass through the connectors' transforms.");
+      }
+      boolean shared =
+          sinkFile.get(SinkKeys.TABLES_SHARED).equalsIgnoreCase("true")
+              || feeders.getOrDefault(pair.copyName(), 0L) > 1;
+      return shared
+          ? Optional.of("its copy also holds the rows of other tables.")
+          : Optional.empty();
+    };
   }
 
   List<String> warnings() {

@@ -16,10 +16,10 @@ final class Projection {
     existing.forEach(name -> spellings.put(name, name));
     for (String name : wanted) {
       String spelling = spellings.get(name);
-      places.add(spelling == null ? -1 : present.size());
-      if (spelling != null) {
+      if (spelling != null && !present.contains(spelling)) {
         present.add(spelling);
       }
+      places.add(present.indexOf(spelling));
     }
   }
 

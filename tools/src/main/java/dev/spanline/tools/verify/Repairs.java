@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -16,7 +17,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the wrong rows right: first writes, from the parents down, and then deletes, back up. */
-record Repairs(Source source, PrintWriter err) {
+record Repairs(Source source, Function<TablePair, Optional<String>> objections, PrintWriter err) {
   private static final long MAX_CHARACTERS = 64L << 20;
 
   private record Started(TableReport report, TableRepair repair) {}
@@ -24,7 +25,10 @@ record Repairs(Source source, PrintWriter err) {
   void run(List<TableReport> reports) {
     List<Started> tables = new ArrayList<>();
     for (TableReport report : reports) {
-      if (report.pair().source().isKeyless()) {
+      Optional<String> objection = objections.apply(report.pair());
+      if (objection.isPresent()) {
+        say(report, objection.get());
+      } else if (report.pair().source().isKeyless()) {
         say(report, "it has no key. Have Debezium replace its rows by a blocking snapshot.");
       } else {
         report

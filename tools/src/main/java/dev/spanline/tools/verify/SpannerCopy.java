@@ -60,7 +60,7 @@ final class SpannerCopy implements Copy {
     TablePair.Scan scan = rows -> scan(copy, columns, shard, rows);
     return new TablePair(
         table,
-        copy.name(),
+        copy.name() + (shard.isEmpty() ? "" : " " + shard.values()),
         scan,
         CellFormat.EXACT,
         Duration.ZERO,

@@ -132,7 +132,7 @@ public final class VerifyCommand implements Callable<Integer> {
       findings.forEach(table -> table.lines().forEach(out::println));
       List<TableReport> faulty = findings.stream().filter(table -> table.wrongRows() > 0).toList();
       if (repair && !faulty.isEmpty()) {
-        new Repairs(source, err).run(faulty);
+        new Repairs(source, connectors.objections(source, copy), err).run(faulty);
         out.println("After the repair:");
         findings = verifier.compare(faulty.stream().map(TableReport::pair).toList(), false);
         findings.forEach(table -> table.lines().forEach(out::println));

@@ -101,6 +101,21 @@ class VerifyCommandIT {
   }
 
   @Test
+  void aCopyThatOtherTablesShareIsNotRepaired() throws IOException {
+    copy.dml("INSERT INTO people (id) VALUES (4)");
+    sink.putAll(
+        Map.of(
+            "topics",
+            "db.Users,db.Unread",
+            "mapping.table.overrides",
+            "[{Users, People}, {Unread, People}]"));
+
+    assertThat(verify("--repair", "--tables", "Users")).isOne();
+    assertThat(err.toString()).contains("rows of other tables");
+    assertThat(copy.query("SELECT id FROM people")).hasSize(3);
+  }
+
+  @Test
   void aMissingTableMissesEveryRowAndTheListIsCut() throws IOException {
     sink.remove("mapping.table.overrides");
 
