@@ -32,7 +32,7 @@ public final class PositionOrder {
     Emission first = a.emission();
     Emission second = b.emission();
     boolean differ =
-        first != null && second != null
+        (first != null && second != null)
             ? !first.hasSameRowsAs(second)
             : !a.eventId().equals(b.eventId());
     return differ && b.hasTieBreakers() && compare(a, b) == 0;

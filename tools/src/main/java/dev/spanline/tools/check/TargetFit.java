@@ -1,5 +1,19 @@
 package dev.spanline.tools.check;
 
+import static dev.spanline.common.spanner.SpannerType.BOOL;
+import static dev.spanline.common.spanner.SpannerType.BYTES;
+import static dev.spanline.common.spanner.SpannerType.DATE;
+import static dev.spanline.common.spanner.SpannerType.FLOAT32;
+import static dev.spanline.common.spanner.SpannerType.FLOAT64;
+import static dev.spanline.common.spanner.SpannerType.INT64;
+import static dev.spanline.common.spanner.SpannerType.JSON;
+import static dev.spanline.common.spanner.SpannerType.NUMERIC;
+import static dev.spanline.common.spanner.SpannerType.PG_JSONB;
+import static dev.spanline.common.spanner.SpannerType.PG_NUMERIC;
+import static dev.spanline.common.spanner.SpannerType.STRING;
+import static dev.spanline.common.spanner.SpannerType.TIMESTAMP;
+import static dev.spanline.common.spanner.SpannerType.UUID;
+
 import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.SpannerType;
 import dev.spanline.common.spanner.Table;
@@ -12,10 +26,10 @@ import dev.spanline.tools.jdbc.JdbcColumn;
 import dev.spanline.tools.jdbc.JdbcTable;
 import dev.spanline.tools.jdbc.ValueKind;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Whether the tables of a Spanner sink's target take every value of the source's. */
@@ -85,9 +99,7 @@ final class TargetFit {
             column.name().equalsIgnoreCase(names.shardColumn())
                 || column.name().equalsIgnoreCase(names.syntheticKey()));
     boolean synthetic =
-        table.key().isEmpty()
-            && copy.key().size() == 1
-            && copy.key().get(0).type() == SpannerType.STRING;
+        table.key().isEmpty() && copy.key().size() == 1 && copy.key().get(0).type() == STRING;
     boolean narrower =
         table.key().stream()
             .map(column -> target.column(copy, names, column))
@@ -108,9 +120,9 @@ final class TargetFit {
     }
     SpannerType type = to.type();
     boolean anyShape =
-        type == SpannerType.STRING
-            || type == SpannerType.JSON
-            || type == SpannerType.PG_JSONB
+        type == STRING
+            || type == JSON
+            || type == PG_JSONB
             || from.kind() == ValueKind.SET
             || from.kind() == ValueKind.OTHER;
     if (!takes(type, from) || (from.array() != to.array() && !anyShape)) {
@@ -120,8 +132,8 @@ final class TargetFit {
               + (from.kind() == ValueKind.UNSIGNED ? " unsigned" : ""));
     }
     boolean sized =
-        (from.kind() == ValueKind.TEXT && type == SpannerType.STRING)
-            || (from.kind() == ValueKind.BYTES && type == SpannerType.BYTES);
+        (from.kind() == ValueKind.TEXT && type == STRING)
+            || (from.kind() == ValueKind.BYTES && type == BYTES);
     boolean limited = to.maxLength() < Column.of("", 0, type.name() + "(MAX)").maxLength();
     long size = from.type().equals("uuid") ? 36 : from.size();
     return sized && limited && (size > to.maxLength() || (size == 0 && from.large()))
@@ -130,31 +142,30 @@ final class TargetFit {
   }
 
   private boolean takes(SpannerType type, JdbcColumn from) {
-    if (type == SpannerType.STRING) {
-      return true;
-    }
-    boolean decimal = type == SpannerType.NUMERIC || type == SpannerType.PG_NUMERIC;
-    return switch (from.kind()) {
-      case BOOLEAN -> type == SpannerType.BOOL || type == SpannerType.INT64;
-      case INTEGER ->
-          decimal
-              || type == SpannerType.INT64
-              || (type == SpannerType.BOOL && from.type().equals("tinyint"));
-      case UNSIGNED -> decimal;
-      case DECIMAL -> takesDecimal(type, from);
-      case FLOAT -> type == SpannerType.FLOAT32 || type == SpannerType.FLOAT64;
-      case DOUBLE -> type == SpannerType.FLOAT64;
-      case TEXT ->
-          EnumSet.of(SpannerType.UUID, SpannerType.JSON, SpannerType.PG_JSONB).contains(type);
-      case BYTES -> type == SpannerType.BYTES || type == SpannerType.UUID;
-      case BITS ->
-          decimal || type == SpannerType.BYTES || (type == SpannerType.INT64 && from.size() < 64);
-      case JSON -> type == SpannerType.JSON || type == SpannerType.PG_JSONB;
-      case DATE -> type == SpannerType.DATE || type == SpannerType.TIMESTAMP;
-      case TIMESTAMP -> type == SpannerType.TIMESTAMP;
-      case SET, TIME -> false;
-      case OTHER -> true;
-    };
+    Set<SpannerType> takers =
+        switch (from.kind()) {
+          case BOOLEAN -> Set.of(BOOL, INT64);
+          case INTEGER ->
+              from.type().equals("tinyint")
+                  ? Set.of(BOOL, INT64, NUMERIC, PG_NUMERIC)
+                  : Set.of(INT64, NUMERIC, PG_NUMERIC);
+          case UNSIGNED -> Set.of(NUMERIC, PG_NUMERIC);
+          case DECIMAL -> takesDecimal(type, from) ? Set.of(type) : Set.of();
+          case FLOAT -> Set.of(FLOAT32, FLOAT64);
+          case DOUBLE -> Set.of(FLOAT64);
+          case TEXT -> Set.of(UUID, JSON, PG_JSONB);
+          case BYTES -> Set.of(BYTES, UUID);
+          case BITS ->
+              from.size() < 64
+                  ? Set.of(BYTES, NUMERIC, PG_NUMERIC, INT64)
+                  : Set.of(BYTES, NUMERIC, PG_NUMERIC);
+          case JSON -> Set.of(JSON, PG_JSONB);
+          case DATE -> Set.of(DATE, TIMESTAMP);
+          case TIMESTAMP -> Set.of(TIMESTAMP);
+          case SET, TIME -> Set.of();
+          case OTHER -> Set.of(type);
+        };
+    return type == STRING || takers.contains(type);
   }
 
   private boolean takesDecimal(SpannerType type, JdbcColumn from) {

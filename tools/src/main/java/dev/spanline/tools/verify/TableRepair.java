@@ -20,6 +20,8 @@ interface TableRepair {
   boolean keepsOtherColumns();
 
   /**
+   * Notes where the rows stand.
+   *
    * @param keyOf gives the key of a row that is to be repaired, and null for any other
    * @param inSource a source row, perhaps outdated, for each such key that has one
    */
