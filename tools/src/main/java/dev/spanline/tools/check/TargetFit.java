@@ -13,6 +13,7 @@ import static dev.spanline.common.spanner.SpannerType.PG_NUMERIC;
 import static dev.spanline.common.spanner.SpannerType.STRING;
 import static dev.spanline.common.spanner.SpannerType.TIMESTAMP;
 import static dev.spanline.common.spanner.SpannerType.UUID;
+import static java.util.Map.entry;
 
 import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.SpannerType;
@@ -34,6 +35,21 @@ import java.util.TreeMap;
 
 /** Whether the tables of a Spanner sink's target take every value of the source's. */
 final class TargetFit {
+  /** The types, beside STRING, that take such values whatever their size. */
+  private static final Map<ValueKind, Set<SpannerType>> TAKERS =
+      Map.ofEntries(
+          entry(ValueKind.BOOLEAN, Set.of(BOOL, INT64)),
+          entry(ValueKind.INTEGER, Set.of(INT64, NUMERIC, PG_NUMERIC)),
+          entry(ValueKind.UNSIGNED, Set.of(NUMERIC, PG_NUMERIC)),
+          entry(ValueKind.FLOAT, Set.of(FLOAT32, FLOAT64)),
+          entry(ValueKind.DOUBLE, Set.of(FLOAT64)),
+          entry(ValueKind.TEXT, Set.of(UUID, JSON, PG_JSONB)),
+          entry(ValueKind.BYTES, Set.of(BYTES, UUID)),
+          entry(ValueKind.BITS, Set.of(BYTES, NUMERIC, PG_NUMERIC)),
+          entry(ValueKind.JSON, Set.of(JSON, PG_JSONB)),
+          entry(ValueKind.DATE, Set.of(DATE, TIMESTAMP)),
+          entry(ValueKind.TIMESTAMP, Set.of(TIMESTAMP)));
+
   private final SpannerSinkTarget target;
   private final DebeziumFile source;
   private final Findings findings;
@@ -142,30 +158,15 @@ final class TargetFit {
   }
 
   private boolean takes(SpannerType type, JdbcColumn from) {
-    Set<SpannerType> takers =
-        switch (from.kind()) {
-          case BOOLEAN -> Set.of(BOOL, INT64);
-          case INTEGER ->
-              from.type().equals("tinyint")
-                  ? Set.of(BOOL, INT64, NUMERIC, PG_NUMERIC)
-                  : Set.of(INT64, NUMERIC, PG_NUMERIC);
-          case UNSIGNED -> Set.of(NUMERIC, PG_NUMERIC);
-          case DECIMAL -> takesDecimal(type, from) ? Set.of(type) : Set.of();
-          case FLOAT -> Set.of(FLOAT32, FLOAT64);
-          case DOUBLE -> Set.of(FLOAT64);
-          case TEXT -> Set.of(UUID, JSON, PG_JSONB);
-          case BYTES -> Set.of(BYTES, UUID);
-          case BITS ->
-              from.size() < 64
-                  ? Set.of(BYTES, NUMERIC, PG_NUMERIC, INT64)
-                  : Set.of(BYTES, NUMERIC, PG_NUMERIC);
-          case JSON -> Set.of(JSON, PG_JSONB);
-          case DATE -> Set.of(DATE, TIMESTAMP);
-          case TIMESTAMP -> Set.of(TIMESTAMP);
-          case SET, TIME -> Set.of();
-          case OTHER -> Set.of(type);
+    return type == STRING
+        || TAKERS.getOrDefault(from.kind(), Set.of()).contains(type)
+        || switch (from.kind()) {
+          case INTEGER -> type == BOOL && from.type().equals("tinyint");
+          case DECIMAL -> takesDecimal(type, from);
+          case BITS -> type == INT64 && from.size() < 64;
+          case OTHER -> true;
+          default -> false;
         };
-    return type == STRING || takers.contains(type);
   }
 
   private boolean takesDecimal(SpannerType type, JdbcColumn from) {
