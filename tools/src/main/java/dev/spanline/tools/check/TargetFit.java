@@ -147,14 +147,17 @@ final class TargetFit {
               + from.type()
               + (from.kind() == ValueKind.UNSIGNED ? " unsigned" : ""));
     }
+    return isShorter(to, from) ? Optional.of("is shorter") : Optional.empty();
+  }
+
+  private static boolean isShorter(Column to, JdbcColumn from) {
+    SpannerType type = to.type();
     boolean sized =
         (from.kind() == ValueKind.TEXT && type == STRING)
             || (from.kind() == ValueKind.BYTES && type == BYTES);
     boolean limited = to.maxLength() < Column.of("", 0, type.name() + "(MAX)").maxLength();
     long size = from.type().equals("uuid") ? 36 : from.size();
-    return sized && limited && (size > to.maxLength() || (size == 0 && from.large()))
-        ? Optional.of("is shorter")
-        : Optional.empty();
+    return sized && limited && (size > to.maxLength() || (size == 0 && from.large()));
   }
 
   private boolean takes(SpannerType type, JdbcColumn from) {
