@@ -48,6 +48,7 @@ class RandomRunIT {
   private final ConnectCluster cluster =
       environment.startConnect(WorkerOptions.ONE_WORKER.withWorkers(2).withExactlyOnce());
 
+  @Tag("long")
   @Test
   void shortRun() {
     run(1, true, List.of(Mishap.KILL, Mishap.RESIZE));
