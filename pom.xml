@@ -20,9 +20,11 @@
     <module>sandbox/runtimes</module>
     <module>sandbox/bigquery</module>
     <module>sandbox/spanner</module>
+    <module>sandbox/storage</module>
     <module>spanner-source-connector</module>
     <module>bigquery-sink-schema-evolver</module>
     <module>spanner-sink-connector</module>
+    <module>datastream-source-connector</module>
     <module>tools</module>
     <module>sandbox/stack</module>
     <module>sandbox/runtimes/baselines</module>

@@ -25,6 +25,11 @@
     </dependency>
     <dependency>
       <groupId>dev.spanline</groupId>
+      <artifactId>sandbox-storage</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.spanline</groupId>
       <artifactId>spanline-tools</artifactId>
       <version>${project.version}</version>
     </dependency>

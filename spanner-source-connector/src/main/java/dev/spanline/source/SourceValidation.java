@@ -17,8 +17,6 @@ import java.util.function.Consumer;
 /** Finds the mistakes in a source's settings, each on the key that fixes it. */
 final class SourceValidation {
 
-  private static final String ERRORS_TOLERANCE = "errors.tolerance";
-
   private SourceValidation() {}
 
   /** The checks that contact nothing. */
@@ -27,11 +25,7 @@ final class SourceValidation {
     boolean parses = validation.passed();
     SpannerSettings.validate(validation);
     Concealment.validate(validation);
-    if (validation.given(ERRORS_TOLERANCE).equalsIgnoreCase("all")) {
-      validation.reject(
-          ERRORS_TOLERANCE,
-          "With errors.tolerance=all the worker skips changes that it cannot convert or send, and they are lost. Set it to none.");
-    }
+    validation.rejectSkippedRecords();
     if (validation.given(DATA_BOOST).equalsIgnoreCase("true")
         && validation.given("exactly.once.support").equalsIgnoreCase("required")) {
       validation.reject(

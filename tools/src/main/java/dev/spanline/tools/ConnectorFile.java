@@ -55,6 +55,10 @@ public record ConnectorFile(Path path, Map<String, String> settings) {
     return get("connector.class").contains("SpannerChangeStream");
   }
 
+  public boolean isDatastreamSource() {
+    return get("connector.class").contains("DatastreamFiles");
+  }
+
   public boolean isSpannerSink() {
     return get("connector.class").contains("SpannerShadowSink");
   }

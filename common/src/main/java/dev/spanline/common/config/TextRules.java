@@ -1,5 +1,7 @@
 package dev.spanline.common.config;
 
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -18,6 +20,9 @@ public final class TextRules {
 
   public static final Validator PATTERNS =
       rule(TextRules::arePatterns, "regular expressions, separated by commas");
+
+  public static final Validator TIMESTAMP =
+      rule(TextRules::isTimestamp, "an RFC 3339 time, such as 2026-01-31T12:00:00Z");
 
   private TextRules() {}
 
@@ -40,6 +45,14 @@ public final class TextRules {
   public static List<String> entries(AbstractConfig config, String key) {
     List<String> entries = config.getList(key);
     return entries == null ? List.of() : entries;
+  }
+
+  private static boolean isTimestamp(Object value) {
+    try {
+      return value.equals("") || Instant.parse(value.toString()).isAfter(Instant.ofEpochSecond(1));
+    } catch (DateTimeParseException e) {
+      return false;
+    }
   }
 
   private static boolean arePatterns(Object value) {

@@ -60,6 +60,16 @@ public final class Validation {
     }
   }
 
+  /** For a source, which has no dead-letter topic. */
+  public void rejectSkippedRecords() {
+    String key = "errors.tolerance";
+    if (given(key).equalsIgnoreCase("all")) {
+      reject(
+          key,
+          "With errors.tolerance=all the worker skips changes that it cannot convert or send, and they are lost. Set it to none.");
+    }
+  }
+
   /** Whether none of these keys has a problem so far, so that a check that needs them can run. */
   public synchronized boolean areUsable(String... keys) {
     return Arrays.stream(keys)

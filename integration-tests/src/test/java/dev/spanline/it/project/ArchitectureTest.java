@@ -17,6 +17,7 @@ class ArchitectureTest {
   private static final String BIGQUERY = "dev.spanline.bigquery..";
   private static final String SINK = "dev.spanline.sink..";
 
+  private static final String DATASTREAM = "dev.spanline.datastream..";
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -34,6 +35,8 @@ class ArchitectureTest {
         .definedBy(BIGQUERY)
         .layer("sink")
         .definedBy(SINK)
+        .layer("datastream")
+        .definedBy(DATASTREAM)
         .layer("tools")
         .definedBy("dev.spanline.tools..")
         .layer("sandbox")
@@ -44,13 +47,15 @@ class ArchitectureTest {
         .mayOnlyBeAccessedByLayers("tools")
         .whereLayer("sink")
         .mayOnlyBeAccessedByLayers("tools")
+        .whereLayer("datastream")
+        .mayOnlyBeAccessedByLayers("tools")
         .whereLayer("tools")
         .mayOnlyBeAccessedByLayers("sandbox")
         .whereLayer("sandbox")
         .mayNotBeAccessedByAnyLayer()
         // So that no stand-in or checker can inherit a connector's mistake.
         .whereLayer("common")
-        .mayOnlyBeAccessedByLayers("source", "bigquery", "sink", "tools")
+        .mayOnlyBeAccessedByLayers("source", "bigquery", "sink", "datastream", "tools")
         .check(CLASSES);
   }
 
@@ -58,7 +63,7 @@ class ArchitectureTest {
   void connectorsOpenKafkaClientsOnlyForTheAppliedWatermark() {
     noClasses()
         .that()
-        .resideInAnyPackage(COMMON, SOURCE, BIGQUERY, SINK)
+        .resideInAnyPackage(COMMON, SOURCE, BIGQUERY, SINK, DATASTREAM)
         .and()
         .resideOutsideOfPackage("dev.spanline.common.watermark")
         .should()

@@ -3,6 +3,7 @@ package dev.spanline.it.project;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spanline.bigquery.BigQueryEvolvingSinkConnector;
+import dev.spanline.datastream.DatastreamFilesConnector;
 import dev.spanline.sandbox.stack.Checkout;
 import dev.spanline.sink.SpannerShadowSinkConnector;
 import dev.spanline.source.SpannerChangeStreamConnector;
@@ -30,7 +31,8 @@ class ConfigReferenceTest {
             + "`.\n"
             + section("Spanner source", new SpannerChangeStreamConnector())
             + section("BigQuery sink", new BigQueryEvolvingSinkConnector())
-            + section("Spanner sink", new SpannerShadowSinkConnector());
+            + section("Spanner sink", new SpannerShadowSinkConnector())
+            + section("Datastream source", new DatastreamFilesConnector());
     if (Boolean.getBoolean("spanline.rewrite")) {
       Files.writeString(page, generated);
     }

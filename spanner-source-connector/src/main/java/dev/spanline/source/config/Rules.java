@@ -1,8 +1,6 @@
 package dev.spanline.source.config;
 
 import dev.spanline.common.config.TextRules;
-import dev.spanline.source.time.Nanos;
-import java.time.format.DateTimeParseException;
 import org.apache.kafka.common.config.ConfigDef.Validator;
 
 /** What single settings of the source must look like. */
@@ -15,16 +13,5 @@ final class Rules {
       TextRules.matching(
           "[\\w.-]{1,100}", "up to 100 letters, digits, dots, dashes and underscores");
 
-  static final Validator TIMESTAMP =
-      TextRules.rule(Rules::isTimestamp, "an RFC 3339 time, such as 2026-01-31T12:00:00Z");
-
   private Rules() {}
-
-  private static boolean isTimestamp(Object value) {
-    try {
-      return value.equals("") || Nanos.parse(value.toString()) > Nanos.PER_SECOND;
-    } catch (DateTimeParseException e) {
-      return false;
-    }
-  }
 }

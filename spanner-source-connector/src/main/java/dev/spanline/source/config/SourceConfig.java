@@ -51,11 +51,11 @@ public final class SourceConfig extends AbstractConfig {
           .doc(
               "avro gives a column whose name Avro does not allow a field with _ for each such character. Spanline's sinks still write it under its own name.");
   public static final String START =
-      KEYS.add("start.timestamp", STRING, "", Rules.TIMESTAMP, MEDIUM)
+      KEYS.add("start.timestamp", STRING, "", TextRules.TIMESTAMP, MEDIUM)
           .doc(
               "The first commit time to publish, if the connector has no offsets yet. By default, the time of its first start.");
   public static final String END =
-      KEYS.add("end.timestamp", STRING, "", Rules.TIMESTAMP, LOW)
+      KEYS.add("end.timestamp", STRING, "", TextRules.TIMESTAMP, LOW)
           .doc("The last commit time to publish. By default there is none.");
   public static final String ROW_MODE =
       KEYS.add("row.mode", STRING, "complete", ValidString.in("complete", "as_captured"), MEDIUM)

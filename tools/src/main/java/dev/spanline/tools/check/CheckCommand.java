@@ -1,6 +1,7 @@
 package dev.spanline.tools.check;
 
 import dev.spanline.bigquery.BigQueryEvolvingSinkConnector;
+import dev.spanline.datastream.DatastreamFilesConnector;
 import dev.spanline.sink.SpannerShadowSinkConnector;
 import dev.spanline.source.SpannerChangeStreamConnector;
 import dev.spanline.tools.ConnectorFile;
@@ -49,6 +50,8 @@ public final class CheckCommand implements Callable<Integer> {
     for (ConnectorFile file : files) {
       if (file.isSpanlineSource()) {
         validate(file, new SpannerChangeStreamConnector(), findings);
+      } else if (file.isDatastreamSource()) {
+        validate(file, new DatastreamFilesConnector(), findings);
       } else if (file.isSpannerSink() || file.isBigQuerySink()) {
         validate(
             file,

@@ -1,5 +1,6 @@
 package dev.spanline.tools.load;
 
+import dev.spanline.datastream.file.FileEvent;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

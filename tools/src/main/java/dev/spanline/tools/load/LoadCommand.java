@@ -1,5 +1,7 @@
 package dev.spanline.tools.load;
 
+import dev.spanline.datastream.file.EventFiles;
+import dev.spanline.datastream.file.FileEvent;
 import dev.spanline.tools.KafkaFailures;
 import dev.spanline.tools.KafkaOptions;
 import dev.spanline.tools.ProgressBar;

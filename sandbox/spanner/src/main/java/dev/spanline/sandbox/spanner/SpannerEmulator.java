@@ -1,16 +1,12 @@
 package dev.spanline.sandbox.spanner;
 
 import dev.spanline.sandbox.process.ChildProcess;
+import dev.spanline.sandbox.process.Gcloud;
 import dev.spanline.sandbox.process.Loopback;
 import dev.spanline.sandbox.process.Resources;
 import dev.spanline.sandbox.process.SandboxException;
-import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -83,18 +79,18 @@ public final class SpannerEmulator implements AutoCloseable {
     }
     String lifeFlag =
         "-override_change_stream_partition_token_alive_seconds=" + partitionLife.toSeconds();
-    return gcloudBinaries()
-        .map(folder -> startBinary(resources, folder, lifeFlag))
+    return Gcloud.program("bin/cloud_spanner_emulator/gateway_main")
+        .map(gateway -> startBinary(resources, gateway, lifeFlag))
         .orElseGet(() -> EmulatorContainer.start(resources, lifeFlag));
   }
 
-  private static Addresses startBinary(Resources resources, Path folder, String lifeFlag) {
+  private static Addresses startBinary(Resources resources, Path gateway, String lifeFlag) {
     int grpc = Loopback.freePort();
     int rest = Loopback.freePort();
     List<String> command =
         List.of(
-            folder.resolve("gateway_main").toString(),
-            "-grpc_binary=" + folder.resolve("emulator_main"),
+            gateway.toString(),
+            "-grpc_binary=" + gateway.resolveSibling("emulator_main"),
             "-hostname=" + Loopback.HOST,
             "-grpc_port=" + grpc,
             "-http_port=" + rest,
@@ -104,22 +100,5 @@ public final class SpannerEmulator implements AutoCloseable {
         .add(new ChildProcess("Spanner emulator", log, command))
         .awaitReady(() -> Loopback.isListening(grpc) && Loopback.isListening(rest));
     return new Addresses(Loopback.address(grpc), Optional.of(Loopback.address(rest)));
-  }
-
-  private static Optional<Path> gcloudBinaries() {
-    return Arrays.stream(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
-        .map(folder -> Path.of(folder, "gcloud"))
-        .filter(Files::isExecutable)
-        .map(gcloud -> realPath(gcloud).resolveSibling("cloud_spanner_emulator"))
-        .filter(folder -> Files.isExecutable(folder.resolve("gateway_main")))
-        .findFirst();
-  }
-
-  private static Path realPath(Path link) {
-    try {
-      return link.toRealPath();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -12,7 +12,7 @@ import picocli.CommandLine.ScopeType;
 /** Runs a sandbox command. Exit codes: 0 done, 1 failed, 2 wrong usage. */
 @Command(
     name = "spanline",
-    subcommands = {DemoCommand.class, UpCommand.class, BigQueryCommand.class})
+    subcommands = {DemoCommand.class, UpCommand.class, BigQueryCommand.class, StorageCommand.class})
 public final class Main {
   @Option(
       names = {"-h", "--help"},

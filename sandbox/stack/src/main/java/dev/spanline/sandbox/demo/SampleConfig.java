@@ -31,10 +31,15 @@ public record SampleConfig(String name, Map<String, String> config) {
         local.putAll(environment.avro().converterSettings(side));
       }
     }
-    local.putAll(
-        config.containsKey("bigquery.dataset")
-            ? environment.bigQuery().addressSettings()
-            : environment.spanner().addressSettings());
+    if (config.containsKey("datastream.path")) {
+      local.put("storage.emulator.host", environment.storage().address());
+      local.put("datastream.list.interval.ms", "1000");
+    } else {
+      local.putAll(
+          config.containsKey("bigquery.dataset")
+              ? environment.bigQuery().addressSettings()
+              : environment.spanner().addressSettings());
+    }
     return new SampleConfig(name, local);
   }
 

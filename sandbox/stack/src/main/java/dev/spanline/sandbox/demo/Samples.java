@@ -14,15 +14,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The connectors of {@code config/}, and the databases, dataset and topic that they name. */
+/**
+ * The connectors of {@code config/}, and the databases, dataset, bucket and topic that they name.
+ */
 public final class Samples {
   public static final String EVENTS_TOPIC = "datastream-events";
 
   static final String DATASET = "shop";
+  static final String BUCKET = "my-bucket";
 
   private static final List<String> SOURCE_THEN_SINKS =
       List.of(
           "spanner-source.json",
+          "datastream-source.json",
           "bigquery-sink.json",
           "spanner-sink.json",
           "spanner-sink-separate-shadow.json");
@@ -43,6 +47,7 @@ public final class Samples {
     targetWithoutShadows = database(environment, "target-separate");
     shadows = database(environment, "shadows");
     environment.bigQuery().createDataset(DATASET);
+    environment.storage().bucket(BUCKET);
     environment.topics().create(EVENTS_TOPIC, 2);
   }
 

@@ -1,12 +1,11 @@
 package dev.spanline.sandbox.demo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.spanline.sandbox.demo.AccountEvents.Event;
-import dev.spanline.sandbox.process.Resources;
 import dev.spanline.sandbox.spanner.TestDatabase;
 import dev.spanline.sandbox.stack.Topics;
-import dev.spanline.tools.Main;
 import java.util.List;
 
 /** Datastream to Spanner, in any order, with shadow tables in either place. */
@@ -50,7 +49,7 @@ public final class SpannerStory {
   }
 
   private void publish() {
-    narrator.step("Datastream events arrive shuffled, and each of them twice");
+    narrator.step("Datastream's files arrive in a bucket, shuffled, and with each event twice");
     List<List<String>> history = AccountEvents.HISTORY.stream().map(SpannerStory::cells).toList();
     narrator.say(
         "What happened in MySQL:\n"
@@ -62,18 +61,25 @@ public final class SpannerStory {
             + AccountEvents.delivered().stream()
                 .map(event -> Integer.toString(event.position()))
                 .collect(joining(" ")));
-    try (Resources scratch = new Resources()) {
-      String file = AccountEvents.writeTo(scratch.temporaryFolder()).toString();
-      int exitCode =
-          Main.run(
-              "load",
-              "--bootstrap-server",
-              topics.bootstrapServers(),
-              "--topic",
-              Samples.EVENTS_TOPIC,
-              file);
-      narrator.expect("Exit code of ./spanline load", () -> exitCode, 0);
-    }
+    List<Event> events = AccountEvents.delivered();
+    int half = events.size() / 2;
+    upload("09/01/on-time.jsonl", events.subList(0, half), half);
+    upload("09/00/late.jsonl", events.subList(half, events.size()), events.size());
+  }
+
+  private void upload(String file, List<Event> events, int published) {
+    String name = "bank/bank_accounts/2026/03/14/" + file;
+    samples
+        .environment
+        .storage()
+        .put(
+            Samples.BUCKET,
+            name,
+            events.stream().map(Event::json).collect(joining("\n")).getBytes(UTF_8));
+    narrator.expect(
+        "Events in Kafka after gs://" + Samples.BUCKET + "/" + name,
+        () -> topics.read(Samples.EVENTS_TOPIC).size(),
+        published);
   }
 
   private void expectApplied(String connector, TestDatabase target, TestDatabase shadows) {

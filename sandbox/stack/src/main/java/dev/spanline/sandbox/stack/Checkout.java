@@ -11,7 +11,11 @@ import java.util.List;
 /** Where things are in the checkout, which the system property {@code spanline.home} names. */
 public final class Checkout {
   private static final List<String> CONNECTOR_MODULES =
-      List.of("spanner-source-connector", "bigquery-sink-schema-evolver", "spanner-sink-connector");
+      List.of(
+          "spanner-source-connector",
+          "bigquery-sink-schema-evolver",
+          "spanner-sink-connector",
+          "datastream-source-connector");
 
   private Checkout() {}
 
@@ -32,8 +36,10 @@ public final class Checkout {
     return connectorZips(root());
   }
 
+  /** An earlier release has fewer connectors. */
   static List<Path> connectorZips(Path checkout) {
     return CONNECTOR_MODULES.stream()
+        .filter(module -> Files.isDirectory(checkout.resolve(module)))
         .map(module -> only(checkout.resolve(module).resolve("target"), "*.zip"))
         .toList();
   }

@@ -1,6 +1,7 @@
 package dev.spanline.sandbox.stack;
 
 import dev.spanline.sandbox.spanner.SpannerInstance;
+import dev.spanline.sandbox.storage.StorageStandIn;
 
 /** What the demo and the integration tests need around the connectors, wherever it runs. */
 public interface Environment {
@@ -17,4 +18,6 @@ public interface Environment {
   SpannerInstance spanner();
 
   BigQueryProject bigQuery();
+
+  StorageStandIn storage();
 }

@@ -6,8 +6,10 @@ import dev.spanline.sandbox.process.Resources;
 import dev.spanline.sandbox.registry.RegistryStandIn;
 import dev.spanline.sandbox.spanner.SpannerEmulator;
 import dev.spanline.sandbox.spanner.SpannerInstance;
+import dev.spanline.sandbox.storage.StorageStandIn;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ public final class LocalStack implements Environment, AutoCloseable {
   private final Path plugins;
   private final AvroRegistry avro;
   private final BigQueryProject bigQuery;
+  private final StorageStandIn storage;
   private final Topics topics;
   private @Nullable ConnectCluster sharedConnect;
 
@@ -58,6 +61,8 @@ public final class LocalStack implements Environment, AutoCloseable {
           cloud
               .map(real -> BigQueryProject.onGoogleCloud(real.project(), real.location()))
               .orElseGet(() -> startStandIn(schemaDelay));
+      storage =
+          resources.add(new StorageStandIn(0, resources.temporaryFolder(), InstantSource.system()));
       broker.ifPresent(KafkaBroker::awaitReady);
       topics =
           resources.add(
@@ -139,6 +144,11 @@ public final class LocalStack implements Environment, AutoCloseable {
   @Override
   public BigQueryProject bigQuery() {
     return bigQuery;
+  }
+
+  @Override
+  public StorageStandIn storage() {
+    return storage;
   }
 
   @Override

@@ -15,7 +15,7 @@ import java.util.zip.ZipOutputStream;
 final class PluginFolders {
   private PluginFolders() {}
 
-  /** The three connectors, unpacked from their zips as a user would, and the Avro converter. */
+  /** The connectors, unpacked from their zips as a user would, and the Avro converter. */
   static Path standard(Path folder, Path checkout) {
     try {
       for (Path zip : Checkout.connectorZips(checkout)) {

@@ -9,7 +9,9 @@ public record Result(String title, Unit unit, double spanline, List<Rival> rival
   public enum Unit {
     CPU_MICROS("µs of worker CPU each", false),
     PER_SECOND("a second", true),
-    MILLIS("ms", false);
+    MILLIS("ms", false),
+    BYTES("bytes", false),
+    MEGABYTES("MB", false);
 
     final String label;
     final boolean moreIsBetter;

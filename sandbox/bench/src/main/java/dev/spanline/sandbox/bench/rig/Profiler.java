@@ -5,11 +5,10 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
-import dev.spanline.sandbox.process.ChildProcess;
+import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -66,11 +65,7 @@ final class Profiler {
   }
 
   private void jcmd(String action, String... arguments) {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "jcmd").toString());
-    command.addAll(List.of(Long.toString(worker.pid()), action, "name=bench"));
-    command.addAll(List.of(arguments));
-    new ChildProcess("jcmd", folder.resolve("jcmd.log"), command).awaitSuccess();
+    Jcmd.run(worker, folder, Lists.asList(action, "name=bench", arguments));
   }
 
   private static List<List<String>> stacks(Path recording) {

@@ -104,6 +104,13 @@ public final class Rig implements AutoCloseable {
     return new Rounds(this, List.of(contender)).once();
   }
 
+  /** What the worker's heap holds after a full collection. */
+  public long liveHeapBytes() {
+    String histogram =
+        Jcmd.run(worker().handle(), stack.temporaryFolder(), List.of("GC.class_histogram")).strip();
+    return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1));
+  }
+
   @Override
   public void close() {
     cluster.close();

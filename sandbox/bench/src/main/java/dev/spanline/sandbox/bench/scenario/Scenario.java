@@ -67,6 +67,8 @@ public record Scenario(String name, Rig.Setup setup, Benchmark benchmark) {
               new SpannerSinkTransactions(
                   "of 200 rows, shadows apart", USUAL, true, DISTANCE, 12_000)),
           comparison("watermark", new WatermarkDelay(400)),
+          comparison("bucket", new BucketThroughput(10_000, 400_000)),
+          comparison("bucket-small", new BucketThroughput(100, 200_000)),
           comparison("bigquery-writers", new BigQueryWriters(200_000)),
           comparison(
               "spanner-sink-delayed",
@@ -102,6 +104,7 @@ public record Scenario(String name, Rig.Setup setup, Benchmark benchmark) {
               "growth-values",
               new Growth(
                   "kB in a value", 1_000, n -> new Size(ONE_ROW.withBlob(1_000 * n), 1, 40))),
+          growth("growth-files", new BucketAge(10_000)),
           growth("growth-limits", (rig, report) -> new Refusals(rig, report).run()),
           growth(
               "growth-tables",

@@ -1,4 +1,4 @@
-package dev.spanline.tools.load;
+package dev.spanline.datastream.file;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;

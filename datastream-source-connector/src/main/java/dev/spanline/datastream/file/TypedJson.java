@@ -1,4 +1,4 @@
-package dev.spanline.tools.load;
+package dev.spanline.datastream.file;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;

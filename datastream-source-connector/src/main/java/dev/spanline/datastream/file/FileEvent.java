@@ -1,4 +1,4 @@
-package dev.spanline.tools.load;
+package dev.spanline.datastream.file;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -33,7 +33,7 @@ public record FileEvent(String place, String key, String value) {
   }
 
   /** The same JSON in a spelling that survives a terminal of any encoding. */
-  String asciiValue() {
+  public String asciiValue() {
     StringBuilder text = new StringBuilder(value.length());
     for (int i = 0; i < value.length(); i++) {
       char c = value.charAt(i);

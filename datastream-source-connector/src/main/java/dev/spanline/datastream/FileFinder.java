@@ -1,0 +1,99 @@
+package dev.spanline.datastream;
+
+import dev.spanline.datastream.bucket.Bucket;
+import dev.spanline.datastream.bucket.Notifications;
+import dev.spanline.datastream.config.FilesConfig;
+import dev.spanline.datastream.progress.BucketFile;
+import dev.spanline.datastream.progress.Ledger;
+import dev.spanline.datastream.progress.Listing;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+
+/** Finds a task's files, by listing and by notifications, and tells the task's thread of them. */
+final class FileFinder implements AutoCloseable {
+  /** With more unread files than this, the oldest are read first and the folder is listed again. */
+  private static final int MOST_LISTED = 20_000;
+
+  /** Called on other threads. */
+  interface Listener {
+    void listed(Listing listing, long startMillis);
+
+    void notified(BucketFile file, Runnable acknowledge);
+
+    void gone(String name, Runnable acknowledge);
+
+    void failed(Throwable failure);
+  }
+
+  private final FilesConfig config;
+  private final Bucket bucket;
+  private final Ledger ledger;
+  private final Listener listener;
+  private final Listing.Lister lister;
+  private final Optional<Notifications> notifications;
+  private boolean listing = true;
+  private long dueAt;
+
+  FileFinder(FilesConfig config, Bucket bucket, Ledger ledger, Listener listener) {
+    this.config = config;
+    this.bucket = bucket;
+    this.ledger = ledger;
+    this.listener = listener;
+    lister =
+        new Listing.Lister(
+            MOST_LISTED,
+            config.getLong(FilesConfig.SETTLE),
+            () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+    notifications =
+        config
+            .subscription()
+            .map(
+                name ->
+                    new Notifications(config, name, ledger::owns, this::lookUp, listener::failed));
+  }
+
+  void start(Executor background) {
+    background.execute(
+        () -> {
+          ledger.recall(bucket.files());
+          notifications.ifPresent(Notifications::start);
+          list();
+        });
+  }
+
+  void listIfDue(int waiting, Executor background) {
+    if (!listing && waiting < MOST_LISTED / 2 && System.nanoTime() - dueAt >= 0) {
+      listing = true;
+      background.execute(this::list);
+    }
+  }
+
+  /** The task's thread has admitted the listing's files. */
+  void admitted(Listing done) {
+    listing = false;
+    dueAt = System.nanoTime() + (done.left() > 0 ? 0 : config.listInterval().toNanos());
+  }
+
+  @Override
+  public void close() {
+    notifications.ifPresent(Notifications::close);
+  }
+
+  private void list() {
+    long start = System.currentTimeMillis();
+    listener.listed(lister.list(bucket.files(), ledger::isNew), start);
+  }
+
+  /** A notification need not carry the creation time, and says nothing of a later deletion. */
+  private void lookUp(Notifications.Notice notice) {
+    Optional<BucketFile> file = bucket.find(notice.name(), notice.generation());
+    if (file.isEmpty()) {
+      file = bucket.find(notice.name(), null);
+      file.ifPresent(live -> FileReading.warnOfReplacement(config.path().url(live.name())));
+    }
+    file.ifPresentOrElse(
+        found -> listener.notified(found, notice.acknowledge()),
+        () -> listener.gone(notice.name(), notice.acknowledge()));
+  }
+}

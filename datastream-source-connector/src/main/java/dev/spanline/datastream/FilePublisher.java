@@ -1,0 +1,233 @@
+package dev.spanline.datastream;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.spanline.common.config.TaskConfigs;
+import dev.spanline.datastream.bucket.Bucket;
+import dev.spanline.datastream.config.FilesConfig;
+import dev.spanline.datastream.progress.BucketFile;
+import dev.spanline.datastream.progress.Ledger;
+import dev.spanline.datastream.progress.Listing;
+import dev.spanline.datastream.progress.SlotOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
+
+/**
+ * A running task. Other threads list, listen and read, and put what follows from it in one bounded
+ * queue of steps. The task's thread takes those in turn, so that it alone gives out offsets.
+ */
+final class FilePublisher implements FileFinder.Listener, AutoCloseable {
+  private static final int QUEUED_STEPS = 16;
+  private static final int MOST_REMEMBERED = 250_000;
+  private static final long POLL_MILLIS = 100;
+
+  private final FilesConfig config;
+  private final Ledger ledger;
+  private final FilesMetrics metrics;
+  private final Bucket bucket;
+  private final FileFinder finder;
+  private final BlockingQueue<Runnable> steps = new ArrayBlockingQueue<>(QUEUED_STEPS);
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("spanline-files-%d").build());
+
+  /** From a file's admission until Kafka has its last record. Metrics read it too. */
+  private final ConcurrentNavigableMap<BucketFile, Delivery> deliveries =
+      new ConcurrentSkipListMap<>(BucketFile.OLDEST_FIRST);
+
+  private final Queue<BucketFile> unread = new PriorityQueue<>(BucketFile.OLDEST_FIRST);
+  private List<SourceRecord> records = new ArrayList<>();
+  private int reading;
+  private volatile long leftByListing;
+
+  FilePublisher(Map<String, String> settings, OffsetStorageReader offsets) {
+    config = new FilesConfig(settings);
+    ledger = new Ledger(storedOffsets(settings, offsets), config.start(), MOST_REMEMBERED);
+    metrics =
+        new FilesMetrics(settings, () -> deliveries.size() + leftByListing, this::oldestWaiting);
+    try {
+      bucket = new Bucket(config, metrics::retrying);
+      finder = new FileFinder(config, bucket, ledger, this);
+    } catch (RuntimeException e) {
+      metrics.close();
+      throw e;
+    }
+    finder.start(this::inBackground);
+  }
+
+  List<SourceRecord> poll() throws InterruptedException {
+    finder.listIfDue(deliveries.size(), this::inBackground);
+    Runnable step = steps.poll(POLL_MILLIS, TimeUnit.MILLISECONDS);
+    if (step != null) {
+      step.run();
+    }
+    for (; reading < config.getInt(FilesConfig.CONCURRENCY) && !unread.isEmpty(); reading++) {
+      read(unread.remove());
+    }
+    List<SourceRecord> made = records;
+    records = new ArrayList<>();
+    return made;
+  }
+
+  @Override
+  public void listed(Listing listing, long startMillis) {
+    onTasksThread(
+        () -> {
+          ledger.admit(listing).forEach(this::enqueue);
+          leftByListing = listing.left();
+          metrics.listedMillis.set(startMillis);
+          finder.admitted(listing);
+        });
+  }
+
+  @Override
+  public void notified(BucketFile file, Runnable acknowledge) {
+    onTasksThread(
+        () -> {
+          if (ledger.admit(file)) {
+            enqueue(file);
+          }
+          Delivery delivery = deliveries.get(file);
+          if (delivery == null) {
+            acknowledge.run();
+          } else {
+            delivery.whenEnded(acknowledge);
+          }
+        });
+  }
+
+  @Override
+  public void gone(String name, Runnable acknowledge) {
+    Delivery report = new Delivery();
+    report.whenEnded(acknowledge);
+    new FileReading(
+            config,
+            name,
+            metrics,
+            (batch, last) -> onTasksThread(() -> publish(name, report, batch, last, () -> {})))
+        .gone();
+  }
+
+  @Override
+  public void failed(Throwable failure) {
+    onTasksThread(
+        () -> {
+          throw failure instanceof ConnectException known ? known : new ConnectException(failure);
+        });
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    finder.close();
+    metrics.close();
+  }
+
+  private void enqueue(BucketFile file) {
+    Delivery delivery = new Delivery();
+    deliveries.put(file, delivery);
+    delivery.whenEnded(
+        () -> {
+          deliveries.remove(file, delivery);
+          metrics.files.increment();
+        });
+    unread.add(file);
+  }
+
+  private void read(BucketFile file) {
+    Delivery delivery = requireNonNull(deliveries.get(file));
+    Runnable finish =
+        () -> {
+          ledger.finish(file);
+          reading--;
+        };
+    FileReading.Batches out =
+        (batch, last) -> onTasksThread(() -> publish(file.name(), delivery, batch, last, finish));
+    inBackground(() -> new FileReading(config, file.name(), metrics, out).read(bucket, file));
+  }
+
+  /** Connect stores an offset only once Kafka has every record of that slot up to it. */
+  private void publish(
+      String name, Delivery delivery, List<FileReading.Text> batch, boolean last, Runnable finish) {
+    Map<String, Object> slot = SlotOffset.key(config.path().toString(), SlotOffset.slotOf(name));
+    Map<String, Object> before = ledger.offset(name).toMap();
+    if (last) {
+      finish.run();
+    }
+    for (int i = 0; i < batch.size(); i++) {
+      records.add(
+          new FileRecord(
+              slot,
+              i == batch.size() - 1 ? ledger.offset(name).toMap() : before,
+              batch.get(i),
+              delivery));
+    }
+    delivery.made(batch.size(), last);
+  }
+
+  private void inBackground(Runnable work) {
+    threads.execute(
+        () -> {
+          try {
+            work.run();
+          } catch (RuntimeException | Error e) {
+            if (!threads.isShutdown()) {
+              failed(e);
+            }
+          }
+        });
+  }
+
+  /** Waits for room, until the task stops. Pub/Sub's client fails on an interrupted thread. */
+  private void onTasksThread(Runnable step) {
+    boolean interrupted = false;
+    for (boolean queued = false; !queued && !threads.isShutdown(); ) {
+      try {
+        queued = steps.offer(step, POLL_MILLIS, TimeUnit.MILLISECONDS);
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private long oldestWaiting() {
+    Map.Entry<BucketFile, Delivery> oldest = deliveries.firstEntry();
+    return oldest == null ? Long.MAX_VALUE : oldest.getKey().created();
+  }
+
+  private Map<Integer, SlotOffset> storedOffsets(
+      Map<String, String> settings, OffsetStorageReader offsets) {
+    Map<Integer, Map<String, Object>> keys = new HashMap<>();
+    for (int slot = TaskConfigs.taskNumber(settings);
+        slot < SlotOffset.SLOTS;
+        slot += TaskConfigs.taskCount(settings)) {
+      keys.put(slot, SlotOffset.key(config.path().toString(), slot));
+    }
+    Map<Map<String, Object>, Map<String, Object>> stored = offsets.offsets(keys.values());
+    return Maps.toMap(
+        keys.keySet(),
+        slot -> {
+          Map<String, Object> offset = stored.get(keys.get(slot));
+          return offset == null ? SlotOffset.NONE : SlotOffset.parse(offset);
+        });
+  }
+}
