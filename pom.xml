@@ -39,6 +39,8 @@
     <release.date>2026-12-25</release.date>
     <project.build.outputTimestamp>${release.date}T00:00:00Z</project.build.outputTimestamp>
     <connector.delivery>exactly_once</connector.delivery>
+    <zip.layout>connector-zip</zip.layout>
+    <zip.name>${project.artifactId}</zip.name>
     <root>${maven.multiModuleProjectDirectory}</root>
 
     <!-- Connectors compile against the oldest worker that they support. -->
@@ -200,7 +202,7 @@
             </execution>
           </executions>
         </plugin>
-        <!-- A connector module names these two plugins to get its Confluent Hub zip. -->
+        <!-- A module names these two plugins to get its zip. -->
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>license-maven-plugin</artifactId>
@@ -238,16 +240,16 @@
               </configuration>
             </execution>
             <execution>
-              <id>connector-zip</id>
+              <id>zip</id>
               <phase>package</phase>
               <goals>
                 <goal>single</goal>
               </goals>
               <configuration>
                 <descriptors>
-                  <descriptor>${root}/build/connector-zip.xml</descriptor>
+                  <descriptor>${root}/build/${zip.layout}.xml</descriptor>
                 </descriptors>
-                <finalName>spanline-${project.artifactId}-${project.version}</finalName>
+                <finalName>spanline-${zip.name}-${project.version}</finalName>
                 <appendAssemblyId>false</appendAssemblyId>
                 <attach>false</attach>
                 <recompressZippedFiles>false</recompressZippedFiles>

@@ -7,7 +7,9 @@ COPY . .
 RUN mvn --batch-mode --no-transfer-progress -Dquick -Dmaven.test.skip --projects sandbox/stack --also-make package \
     && mkdir /plugins \
     && cd /plugins \
-    && for zip in /spanline/*/target/spanline-*.zip; do jar xf "$zip"; done
+    && for zip in /spanline/*/target/spanline-*.zip; do jar xf "$zip"; done \
+    && mv spanline-tools-* /tools \
+    && chmod +x /tools/bin/spanline
 
 FROM build AS bigquery-stand-in
 ENTRYPOINT ["./spanline", "bigquery"]
@@ -23,4 +25,6 @@ ENTRYPOINT ["docker/deploy"]
 # Confluent's image brings its AvroConverter.
 FROM confluentinc/cp-kafka-connect:${CONFLUENT_VERSION} AS worker
 COPY --from=build /plugins /usr/share/confluent-hub-components
+COPY --from=build /tools /opt/spanline
+ENV PATH=$PATH:/opt/spanline/bin
 ENV CONNECT_PLUGIN_PATH=/usr/share/java,/usr/share/confluent-hub-components

@@ -142,3 +142,43 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, connector: bad}
             exp_annotations: {summary: "bad has dead letters that were not resent."}
+  - interval: 1m
+    input_series:
+      - {series: 'kafka_connect_connector_status{connector="bad", status="paused"}', values: 1x60}
+      - {series: 'kafka_connect_connector_status{connector="good", status="running"}', values: 1x60}
+    alert_rule_test:
+      - eval_time: 60m
+        alertname: SpanlinePaused
+        exp_alerts:
+          - exp_labels: {severity: warning, connector: bad}
+            exp_annotations: {summary: "bad has been paused or stopped for 15 minutes."}
+  - interval: 1m
+    input_series:
+      - {series: 'kafka_connect_consumer_lag{connector="bad", task="0", topic="t", partition="0"}', values: 200000x60}
+      - {series: 'kafka_connect_consumer_lag{connector="good", task="0", topic="t", partition="0"}', values: 200000x50 10x10}
+    alert_rule_test:
+      - eval_time: 60m
+        alertname: SpanlineConsumerLag
+        exp_alerts:
+          - exp_labels: {severity: warning, connector: bad}
+            exp_annotations: {summary: "bad has had over 100,000 unread records for 15 minutes."}
+  - interval: 1m
+    input_series:
+      - {series: 'kafka_connect_dead_letter_failures_total{connector="bad", task="0"}', values: 0x55 1x5}
+      - {series: 'kafka_connect_dead_letter_failures_total{connector="good", task="0"}', values: 0x60}
+    alert_rule_test:
+      - eval_time: 60m
+        alertname: SpanlineDeadLetterRefused
+        exp_alerts:
+          - exp_labels: {severity: critical, connector: bad}
+            exp_annotations: {summary: "bad could not write a dead letter."}
+  - interval: 1m
+    input_series:
+      - {series: 'spanline_unreadable_total{connector="bad", task="0"}', values: 0x55 1x5}
+      - {series: 'spanline_unreadable_total{connector="good", task="0"}', values: 0 3x59}
+    alert_rule_test:
+      - eval_time: 60m
+        alertname: SpanlineUnreadableFiles
+        exp_alerts:
+          - exp_labels: {severity: warning, connector: bad}
+            exp_annotations: {summary: "bad met files or lines that it cannot publish."}

@@ -1,4 +1,4 @@
-# docs/monitoring.md says what to do when each of these fires.
+# docs/guides/on-call.md says what to do when each of these fires.
 groups:
   - name: spanline
     rules:
@@ -91,3 +91,29 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.connector }} has dead letters that were not resent."
+      - alert: SpanlinePaused
+        expr: >-
+          max by (connector) (kafka_connect_connector_status{status=~"paused|stopped"}) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.connector }} has been paused or stopped for 15 minutes."
+      - alert: SpanlineConsumerLag
+        expr: >-
+          sum by (connector) (kafka_connect_consumer_lag) > 100000
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.connector }} has had over 100,000 unread records for 15 minutes."
+      - alert: SpanlineDeadLetterRefused
+        expr: >-
+          sum by (connector) (increase(kafka_connect_dead_letter_failures_total[15m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.connector }} could not write a dead letter."
+      - alert: SpanlineUnreadableFiles
+        expr: >-
+          sum by (connector) (increase(spanline_unreadable_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.connector }} met files or lines that it cannot publish."

@@ -5,6 +5,7 @@ includeObjectNames:
   - "kafka.connect:type=connector-metrics,*"
   - "kafka.connect:type=connector-task-metrics,*"
   - "kafka.connect:type=task-error-metrics,*"
+  - "kafka.consumer:type=consumer-fetch-manager-metrics,partition=*,*"
 rules:
   - pattern: 'dev\.spanline<type=([^,]+), connector=(.+), task=(\d+)><>([a-z-]+)-total:'
     name: spanline_$4_total
@@ -34,3 +35,13 @@ rules:
     type: COUNTER
     help: Records sent to the dead-letter topic.
     labels: {connector: $1, task: $2}
+  - pattern: 'kafka\.connect<type=task-error-metrics, connector=(.+), task=(\d+)><>deadletterqueue-produce-failures:'
+    name: kafka_connect_dead_letter_failures_total
+    type: COUNTER
+    help: Dead letters that Kafka refused.
+    labels: {connector: $1, task: $2}
+  - pattern: 'kafka\.consumer<type=consumer-fetch-manager-metrics, client-id=connector-consumer-(.+)-(\d+), topic=(.+), partition=(\d+)><>records-lag:'
+    name: kafka_connect_consumer_lag
+    type: GAUGE
+    help: Records that the task has not fetched, as of its last fetch.
+    labels: {connector: $1, task: $2, topic: $3, partition: $4}

@@ -11,6 +11,11 @@
   <artifactId>spanline-tools</artifactId>
   <description>Commands for real deployments.</description>
 
+  <properties>
+    <zip.layout>tools-zip</zip.layout>
+    <zip.name>tools</zip.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.spanline</groupId>
@@ -88,6 +93,13 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
       </plugin>

@@ -86,6 +86,19 @@
     </dependency>
     <dependency>
       <groupId>dev.spanline</groupId>
+      <artifactId>runtime-jmx-exporter</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.spanline</groupId>
       <artifactId>spanner-source-connector</artifactId>
       <version>${project.version}</version>
       <type>pom</type>

@@ -6,24 +6,33 @@ import dev.spanline.datastream.config.FilesConfig;
 import dev.spanline.datastream.progress.BucketFile;
 import dev.spanline.datastream.progress.Ledger;
 import dev.spanline.datastream.progress.Listing;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Finds a task's files, by listing and by notifications, and tells the task's thread of them. */
 final class FileFinder implements AutoCloseable {
   /** With more unread files than this, the oldest are read first and the folder is listed again. */
   private static final int MOST_LISTED = 20_000;
 
+  private static final long CLOCK_SLACK_MILLIS = 1_000;
+  private static final Logger LOG = LoggerFactory.getLogger(FileFinder.class);
+
   /** Called on other threads. */
   interface Listener {
     void listed(Listing listing, long startMillis);
 
-    void notified(BucketFile file, Runnable acknowledge);
+    /** {@code late} says that listings may have passed its creation time before it was there. */
+    void notified(BucketFile file, boolean late, Runnable acknowledge);
 
     void gone(String name, Runnable acknowledge);
 
     void failed(Throwable failure);
+
+    void retrying(String failure);
   }
 
   private final FilesConfig config;
@@ -50,7 +59,13 @@ final class FileFinder implements AutoCloseable {
             .subscription()
             .map(
                 name ->
-                    new Notifications(config, name, ledger::owns, this::lookUp, listener::failed));
+                    new Notifications(
+                        config,
+                        name,
+                        ledger::owns,
+                        this::lookUp,
+                        listener::retrying,
+                        listener::failed));
   }
 
   void start(Executor background) {
@@ -58,7 +73,7 @@ final class FileFinder implements AutoCloseable {
         () -> {
           ledger.recall(bucket.files());
           notifications.ifPresent(Notifications::start);
-          list();
+          warnOfGap(list());
         });
   }
 
@@ -80,9 +95,11 @@ final class FileFinder implements AutoCloseable {
     notifications.ifPresent(Notifications::close);
   }
 
-  private void list() {
+  private Listing list() {
     long start = System.currentTimeMillis();
-    listener.listed(lister.list(bucket.files(), ledger::isNew), start);
+    Listing found = lister.list(bucket.files(), ledger::isNew);
+    listener.listed(found, start);
+    return found;
   }
 
   /** A notification need not carry the creation time, and says nothing of a later deletion. */
@@ -92,8 +109,30 @@ final class FileFinder implements AutoCloseable {
       file = bucket.find(notice.name(), null);
       file.ifPresent(live -> FileReading.warnOfReplacement(config.path().url(live.name())));
     }
-    file.ifPresentOrElse(
-        found -> listener.notified(found, notice.acknowledge()),
-        () -> listener.gone(notice.name(), notice.acknowledge()));
+    Long generation = notice.generation();
+    if (file.isPresent()) {
+      long created = file.get().created();
+      listener.notified(
+          file.get(),
+          created >= config.start()
+              && notice.time() - created > config.getLong(FilesConfig.SETTLE) + CLOCK_SLACK_MILLIS,
+          notice.acknowledge());
+    } else if (generation != null && ledger.remembers(notice.name(), generation)) {
+      notice.acknowledge().run();
+    } else {
+      listener.gone(notice.name(), notice.acknowledge());
+    }
+  }
+
+  /**
+   * A listing cannot miss what is deleted, but it can tell that deletion has overtaken the task.
+   */
+  private void warnOfGap(Listing first) {
+    if (ledger.resumedAt() >= 0 && first.oldest() > ledger.resumedAt()) {
+      LOG.warn(
+          "The task had read up to {}, and {} has no file that old any more. If a lifecycle rule deletes files, newer ones may be gone unread: compare the tables with the source, or backfill them again.",
+          Instant.ofEpochMilli(ledger.resumedAt()),
+          config.path());
+    }
   }
 }

@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -33,16 +34,19 @@ import org.apache.kafka.connect.storage.OffsetStorageReader;
  * queue of steps. The task's thread takes those in turn, so that it alone gives out offsets.
  */
 final class FilePublisher implements FileFinder.Listener, AutoCloseable {
-  private static final int QUEUED_STEPS = 16;
+  private static final int QUEUED_STEPS = 64;
+  private static final int QUEUED_CHARACTERS = 2 << 20;
   private static final int MOST_REMEMBERED = 250_000;
   private static final long POLL_MILLIS = 100;
 
   private final FilesConfig config;
+  private final long start;
   private final Ledger ledger;
   private final FilesMetrics metrics;
   private final Bucket bucket;
   private final FileFinder finder;
   private final BlockingQueue<Runnable> steps = new ArrayBlockingQueue<>(QUEUED_STEPS);
+  private final Semaphore room = new Semaphore(QUEUED_CHARACTERS, true);
   private final ExecutorService threads =
       Executors.newCachedThreadPool(
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("spanline-files-%d").build());
@@ -58,11 +62,12 @@ final class FilePublisher implements FileFinder.Listener, AutoCloseable {
 
   FilePublisher(Map<String, String> settings, OffsetStorageReader offsets) {
     config = new FilesConfig(settings);
-    ledger = new Ledger(storedOffsets(settings, offsets), config.start(), MOST_REMEMBERED);
+    start = config.start();
+    ledger = new Ledger(storedOffsets(settings, offsets), start, MOST_REMEMBERED);
     metrics =
         new FilesMetrics(settings, () -> deliveries.size() + leftByListing, this::oldestWaiting);
     try {
-      bucket = new Bucket(config, metrics::retrying);
+      bucket = new Bucket(config, this::retrying);
       finder = new FileFinder(config, bucket, ledger, this);
     } catch (RuntimeException e) {
       metrics.close();
@@ -74,7 +79,7 @@ final class FilePublisher implements FileFinder.Listener, AutoCloseable {
   List<SourceRecord> poll() throws InterruptedException {
     finder.listIfDue(deliveries.size(), this::inBackground);
     Runnable step = steps.poll(POLL_MILLIS, TimeUnit.MILLISECONDS);
-    if (step != null) {
+    for (int left = QUEUED_STEPS; step != null; step = --left > 0 ? steps.poll() : null) {
       step.run();
     }
     for (; reading < config.getInt(FilesConfig.CONCURRENCY) && !unread.isEmpty(); reading++) {
@@ -97,10 +102,10 @@ final class FilePublisher implements FileFinder.Listener, AutoCloseable {
   }
 
   @Override
-  public void notified(BucketFile file, Runnable acknowledge) {
+  public void notified(BucketFile file, boolean late, Runnable acknowledge) {
     onTasksThread(
         () -> {
-          if (ledger.admit(file)) {
+          if (ledger.admit(file) || (late && !deliveries.containsKey(file))) {
             enqueue(file);
           }
           Delivery delivery = deliveries.get(file);
@@ -132,6 +137,15 @@ final class FilePublisher implements FileFinder.Listener, AutoCloseable {
         });
   }
 
+  /** Pub/Sub's threads are never interrupted, so their retries end here. */
+  @Override
+  public void retrying(String failure) {
+    if (threads.isShutdown()) {
+      throw new ConnectException("The task has stopped.");
+    }
+    metrics.retrying(failure);
+  }
+
   @Override
   public void close() {
     threads.shutdownNow();
@@ -158,14 +172,27 @@ final class FilePublisher implements FileFinder.Listener, AutoCloseable {
           reading--;
         };
     FileReading.Batches out =
-        (batch, last) -> onTasksThread(() -> publish(file.name(), delivery, batch, last, finish));
+        (batch, last) -> {
+          int characters =
+              (int)
+                  Math.min(
+                      QUEUED_CHARACTERS,
+                      batch.stream().mapToLong(text -> text.value().length()).sum());
+          reserve(characters);
+          onTasksThread(
+              () -> {
+                room.release(characters);
+                publish(file.name(), delivery, batch, last, finish);
+              });
+        };
     inBackground(() -> new FileReading(config, file.name(), metrics, out).read(bucket, file));
   }
 
   /** Connect stores an offset only once Kafka has every record of that slot up to it. */
   private void publish(
       String name, Delivery delivery, List<FileReading.Text> batch, boolean last, Runnable finish) {
-    Map<String, Object> slot = SlotOffset.key(config.path().toString(), SlotOffset.slotOf(name));
+    Map<String, Object> slot =
+        SlotOffset.key(config.path().toString(), start, SlotOffset.slotOf(name));
     Map<String, Object> before = ledger.offset(name).toMap();
     if (last) {
       finish.run();
@@ -179,6 +206,15 @@ final class FilePublisher implements FileFinder.Listener, AutoCloseable {
               delivery));
     }
     delivery.made(batch.size(), last);
+  }
+
+  private void reserve(int characters) {
+    try {
+      room.acquire(characters);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ConnectException("The task is stopping.", e);
+    }
   }
 
   private void inBackground(Runnable work) {
@@ -220,7 +256,7 @@ final class FilePublisher implements FileFinder.Listener, AutoCloseable {
     for (int slot = TaskConfigs.taskNumber(settings);
         slot < SlotOffset.SLOTS;
         slot += TaskConfigs.taskCount(settings)) {
-      keys.put(slot, SlotOffset.key(config.path().toString(), slot));
+      keys.put(slot, SlotOffset.key(config.path().toString(), start, slot));
     }
     Map<Map<String, Object>, Map<String, Object>> stored = offsets.offsets(keys.values());
     return Maps.toMap(

@@ -9,7 +9,6 @@ import dev.spanline.datastream.file.FileEvent;
 import dev.spanline.datastream.progress.BucketFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.utils.Utils;
@@ -63,8 +62,13 @@ final class FileReading {
         return;
       }
       warnOfReplacement(url);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    } catch (ConnectException e) {
+      throw e;
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      throw new ConnectException(
+          "%s cannot be read: %s. If it is damaged, replace it or list it in %s."
+              .formatted(url, e, FilesConfig.EXCLUDE),
+          e);
     }
     out.accept(batch, true);
   }
@@ -73,7 +77,7 @@ final class FileReading {
   void gone() {
     problem(
         url
-            + ": The file is gone, and may not have been read. Restore it, or backfill its table again, and keep files in the bucket for longer.");
+            + ": The file is gone, and may not have been read. Restore it; or backfill its table again, and list the file in datastream.exclude.list.");
     out.accept(batch, true);
   }
 

@@ -10,6 +10,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -88,6 +90,29 @@ class FollowingTest extends OnStandIn {
     catchUp();
 
     assertThat(values()).containsExactly(event(1));
+
+    // A start that was too late leaves a gap, which an earlier one fills in every slot.
+    Instant later = put("after.jsonl", 2).created().plusMillis(1);
+    settings.put("datastream.start.timestamp", later.toString());
+    Awaitility.await().until(() -> Instant.now().isAfter(later));
+    IntStream.range(10, 300).forEach(id -> put(id + ".jsonl", id));
+    start(1);
+    catchUp();
+    settings.remove("datastream.start.timestamp");
+    start(1);
+    catchUp();
+    assertThat(values()).contains(event(0), event(2));
+  }
+
+  @Test
+  void aDownloadThatDoesNotMatchItsChecksumStopsTheTask() throws IOException {
+    Path file = put("a.jsonl", 1).file();
+    FileTime time = Files.getLastModifiedTime(file);
+    Files.setLastModifiedTime(Files.writeString(file, event(2)), time);
+    start(1);
+
+    assertThatThrownBy(this::catchUp).hasMessageContaining("a.jsonl was damaged on its way");
+    assertThat(published).isEmpty();
   }
 
   @ParameterizedTest
@@ -144,19 +169,19 @@ class FollowingTest extends OnStandIn {
     put(
         "large.jsonl",
         lines(List.of(event(1).replace("}", ",\"v\":\"" + "é".repeat(600) + "\"}"), event(2))));
-    put("endless.jsonl.gz", gzip("x".repeat(18 << 20).getBytes(UTF_8)));
+    put("endless.jsonl.gz", gzip(lines(List.of(event(3), "x".repeat(18 << 20), event(4)))));
     settings.put("producer.override.max.request.size", "1000");
     settings.put("datastream.errors.topic", "unreadable");
     start(1);
     catchUp();
 
-    assertThat(values()).contains(event(2));
+    assertThat(values()).contains(event(2), event(3), event(4));
     assertThat(String.join("\n", values()))
         .contains(
             "cut.jsonl.gz: The file cannot be read to its end",
             "second-member.jsonl.gz: The file cannot",
             "large.jsonl:1: The event makes a record of",
-            "No event ends within");
+            "endless.jsonl.gz:2: The line has over");
   }
 
   @Test

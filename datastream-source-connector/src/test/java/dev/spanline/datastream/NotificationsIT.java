@@ -10,6 +10,8 @@ import dev.spanline.sandbox.storage.PubSubEmulator;
 import dev.spanline.sandbox.storage.StoredObject;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -78,6 +80,9 @@ class NotificationsIT extends OnStandIn {
     unacknowledged.get(0).run();
     unacknowledged.get(1).run();
     unacknowledged.get(3).run();
+    // A message that is handed back along with its receipt stays leased for another minute.
+    long receiptSent = System.currentTimeMillis() + 500;
+    pollUntil(() -> System.currentTimeMillis() > receiptSent);
     stop();
 
     List<String> left =
@@ -99,6 +104,20 @@ class NotificationsIT extends OnStandIn {
     start(1);
     pollUntil(() -> !published.isEmpty());
     assertThat(values()).containsExactly(event(0));
+  }
+
+  @Test
+  void aFileThatShowsLongAfterItsCreationTimeIsReadOnItsNotification() {
+    settings.put("datastream.settle.ms", "0");
+    put("new.jsonl", 0);
+    start(1);
+    pollUntil(() -> published.size() == 1);
+    clockBehind = Duration.ofHours(1);
+    StoredObject slow = put("slow-upload.jsonl", 1);
+    pubSub.announce(subscription, FINALIZE, slow, Instant.now());
+
+    pollUntil(() -> published.size() == 2);
+    assertThat(values()).isEqualTo(events(0, 2));
   }
 
   @Test

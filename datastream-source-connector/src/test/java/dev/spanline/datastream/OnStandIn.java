@@ -8,7 +8,7 @@ import dev.spanline.sandbox.storage.StoredObject;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.InstantSource;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -41,10 +41,11 @@ abstract class OnStandIn {
   final List<Runnable> unacknowledged = new ArrayList<>();
   boolean kafkaAnswers = true;
   StorageStandIn storage;
+  volatile Duration clockBehind = Duration.ZERO;
 
   @BeforeEach
   void startStandIn(@TempDir Path root) {
-    storage = new StorageStandIn(0, root, InstantSource.system());
+    storage = new StorageStandIn(0, root, () -> Instant.now().minus(clockBehind));
     storage.bucket(BUCKET);
     settings.putAll(
         Map.of(

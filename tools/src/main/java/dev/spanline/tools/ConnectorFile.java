@@ -1,14 +1,14 @@
 package dev.spanline.tools;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Splitter;
-import java.io.IOException;
-import java.nio.file.Path;
+import com.google.common.collect.Maps;
+import dev.spanline.common.sink.SinkGroups;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.ConfigTransformer;
@@ -16,11 +16,41 @@ import org.apache.kafka.common.config.provider.ConfigProvider;
 import org.apache.kafka.common.config.provider.DirectoryConfigProvider;
 import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
 import org.apache.kafka.common.config.provider.FileConfigProvider;
-import picocli.CommandLine.ITypeConverter;
-import picocli.CommandLine.TypeConversionException;
 
-/** A connector's JSON: the body of {@code POST /connectors}, or its bare config. */
-public record ConnectorFile(Path path, Map<String, String> settings) {
+/**
+ * A connector's settings.
+ *
+ * @param origin the file, or the name under which a cluster has it
+ */
+public record ConnectorFile(String origin, Map<String, String> settings) {
+  private static final Pattern SECRET = Pattern.compile("\\$\\{\\w+:[^}]*}");
+
+  /** From the body of {@code POST /connectors}, or its bare config, with secrets filled in. */
+  public static ConnectorFile of(String origin, JsonNode json) {
+    ConfigTransformer secrets = secrets();
+    Map<String, String> settings = new TreeMap<>();
+    for (Map.Entry<String, JsonNode> setting :
+        (json.has("config") ? json.path("config") : json).properties()) {
+      if (!setting.getValue().isNull()) {
+        Map<String, String> one = Map.of(setting.getKey(), setting.getValue().asText());
+        try {
+          settings.putAll(secrets.transform(one).data());
+        } catch (ConfigException onlyOnTheWorkers) {
+          settings.putAll(one);
+        }
+      }
+    }
+    if (json.hasNonNull("name")) {
+      settings.put("name", json.path("name").asText());
+    }
+    return new ConnectorFile(origin, settings);
+  }
+
+  /** The keys whose secrets this machine does not have. */
+  Set<String> unresolved() {
+    return Maps.filterValues(settings, value -> SECRET.matcher(value).find()).keySet();
+  }
+
   /** The setting's value; empty if the file has none. */
   public String get(String key) {
     return settings.getOrDefault(key, "").strip();
@@ -30,9 +60,8 @@ public record ConnectorFile(Path path, Map<String, String> settings) {
     return get("name");
   }
 
-  /** The start of each transform's keys, such as {@code transforms.route.}, in their order. */
-  public List<String> transforms() {
-    return list("transforms").stream().map(name -> "transforms." + name + ".").toList();
+  public Routing routing() {
+    return new Routing(this);
   }
 
   public List<String> list(String key) {
@@ -67,65 +96,34 @@ public record ConnectorFile(Path path, Map<String, String> settings) {
     return get("connector.class").contains("BigQueryEvolvingSink");
   }
 
-  /** The path alone, because settings can hold credentials. */
-  @Override
-  public String toString() {
-    return path.toString();
+  public boolean isSink() {
+    return isSpannerSink() || isBigQuerySink();
   }
 
-  /** Makes a file that is no connector a usage error. */
-  public static final class Reader implements ITypeConverter<ConnectorFile> {
-    @Override
-    public ConnectorFile convert(String file) {
-      Path path = Path.of(file);
-      JsonNode root = parse(path);
-      Map<String, String> settings = new TreeMap<>();
-      for (Map.Entry<String, JsonNode> setting :
-          (root.has("config") ? root.path("config") : root).properties()) {
-        if (!setting.getValue().isNull()) {
-          settings.put(setting.getKey(), setting.getValue().asText());
-        }
-      }
-      if (root.hasNonNull("name")) {
-        settings.put("name", root.path("name").asText());
-      }
-      if (!settings.containsKey("name") || !settings.containsKey("connector.class")) {
-        throw new TypeConversionException(
-            path + " lacks name or connector.class. Give the file that you POST to Connect.");
-      }
-      return new ConnectorFile(path, withSecrets(settings));
-    }
+  /** The consumer group of a sink. */
+  public String group() {
+    return SinkGroups.ofSink(name(), get(SinkGroups.GROUP_KEY));
+  }
 
-    /**
-     * Fills in such as {@code ${env:NAME}}, as a worker does that gives its providers these names.
-     */
-    private static Map<String, String> withSecrets(Map<String, String> settings) {
-      Map<String, ConfigProvider> providers =
-          Map.of(
-              "env",
-              new EnvVarConfigProvider(),
-              "file",
-              new FileConfigProvider(),
-              "directory",
-              new DirectoryConfigProvider());
-      providers.values().forEach(provider -> provider.configure(Map.of()));
-      try {
-        return new ConfigTransformer(providers).transform(settings).data();
-      } catch (ConfigException e) {
-        throw new TypeConversionException(e.getMessage());
-      }
-    }
+  /** Not the settings, because they can hold credentials. */
+  @Override
+  public String toString() {
+    return origin;
+  }
 
-    private static JsonNode parse(Path path) {
-      try {
-        return new ObjectMapper().readTree(path.toFile());
-      } catch (JsonProcessingException e) {
-        // The parser's own message may quote a secret.
-        int line = e.getLocation() == null ? 1 : e.getLocation().getLineNr();
-        throw new TypeConversionException(path + " is not valid JSON at line " + line + ".");
-      } catch (IOException e) {
-        throw new TypeConversionException(path + " cannot be read.");
-      }
-    }
+  /**
+   * Fills in such as {@code ${env:NAME}}, as a worker does that gives its providers these names.
+   */
+  private static ConfigTransformer secrets() {
+    Map<String, ConfigProvider> providers =
+        Map.of(
+            "env",
+            new EnvVarConfigProvider(),
+            "file",
+            new FileConfigProvider(),
+            "directory",
+            new DirectoryConfigProvider());
+    providers.values().forEach(provider -> provider.configure(Map.of()));
+    return new ConfigTransformer(providers);
   }
 }

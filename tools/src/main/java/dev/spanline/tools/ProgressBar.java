@@ -13,15 +13,19 @@ public final class ProgressBar {
   private final PrintWriter out;
   private final long total;
 
-  // Its replacement, Console.isTerminal, needs Java 22.
-  @SuppressWarnings("SystemConsoleNull")
-  private final boolean visible = System.console() != null;
+  private final boolean visible = isTerminal();
 
   private long drawnAt = System.nanoTime();
 
   public ProgressBar(PrintWriter out, long total) {
     this.out = out;
     this.total = Math.max(total, 1);
+  }
+
+  // Its replacement, Console.isTerminal, needs Java 22.
+  @SuppressWarnings("SystemConsoleNull")
+  public static boolean isTerminal() {
+    return System.console() != null;
   }
 
   public void show(long done, Supplier<String> caption) {

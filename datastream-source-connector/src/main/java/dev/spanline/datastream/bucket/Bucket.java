@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** The stream's folder in Cloud Storage. Its calls wait out every outage. */
 public final class Bucket {
   private static final BlobField[] FIELDS = {
-    BlobField.NAME, BlobField.GENERATION, BlobField.TIME_CREATED, BlobField.SIZE
+    BlobField.NAME, BlobField.GENERATION, BlobField.TIME_CREATED, BlobField.SIZE, BlobField.CRC32C
   };
 
   private final FilesConfig config;
@@ -99,7 +99,7 @@ public final class Bucket {
     // Cloud Storage ignores ranges when it undoes gzip itself, so such a read could not resume.
     return new ResumingStream(
         path.url(file.name()),
-        file.size(),
+        file,
         calls,
         () -> storage.reader(id, BlobSourceOption.shouldReturnRawInputStream(true)));
   }
@@ -126,6 +126,7 @@ public final class Bucket {
         blob.getName(),
         blob.getGeneration(),
         blob.getCreateTimeOffsetDateTime().toInstant().toEpochMilli(),
-        blob.getSize());
+        blob.getSize(),
+        blob.getCrc32c());
   }
 }

@@ -8,7 +8,11 @@ import com.google.cloud.pubsub.v1.Subscriber;
 import com.google.common.primitives.Longs;
 import com.google.protobuf.util.Timestamps;
 import com.google.pubsub.v1.PubsubMessage;
+import dev.spanline.common.Backoff;
+import dev.spanline.common.Rfc3339;
+import dev.spanline.common.TokenFailures;
 import dev.spanline.datastream.config.FilesConfig;
+import io.grpc.Status;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,31 +35,45 @@ public final class Notifications implements AutoCloseable {
   private static final long MOST_HELD = 1_000;
   private static final long LONGEST_HOLD_MILLIS = 5_000;
 
-  /** Tells of a file of this task. Pub/Sub repeats it until {@code acknowledge} is run. */
-  public record Notice(String name, @Nullable Long generation, Runnable acknowledge) {}
+  /**
+   * Tells of a file of this task. Pub/Sub repeats it until {@code acknowledge} is run. {@code time}
+   * is that of its upload's end, in milliseconds since 1970.
+   */
+  public record Notice(String name, @Nullable Long generation, long time, Runnable acknowledge) {}
 
   private final FilesConfig config;
   private final Predicate<String> owns;
   private final Consumer<Notice> notices;
   private final Consumer<Throwable> onFailure;
-  private final Subscriber subscriber;
+  private final Consumer<String> onRetry;
+  private final String subscription;
+  private @Nullable Subscriber subscriber;
   private final Set<AckReplyConsumer> held = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean warnedOfOthers = new AtomicBoolean();
   private volatile boolean closed;
 
-  /** Both consumers are called on Pub/Sub's threads, from {@link #start} on. */
+  /** The consumers are called on Pub/Sub's threads, from {@link #start} on. */
   public Notifications(
       FilesConfig config,
       String subscription,
       Predicate<String> owns,
       Consumer<Notice> notices,
+      Consumer<String> onRetry,
       Consumer<Throwable> onFailure) {
     this.config = config;
     this.owns = owns;
     this.notices = notices;
     this.onFailure = onFailure;
+    this.onRetry = onRetry;
+    this.subscription = subscription;
+  }
+
+  public synchronized void start() {
+    if (closed) {
+      return;
+    }
     PubSubLink link = new PubSubLink(config);
-    MessageReceiver receiver = this::receive;
+    MessageReceiver receiver = (message, reply) -> reportingFailure(() -> receive(message, reply));
     subscriber =
         Subscriber.newBuilder(subscription, receiver)
             .setChannelProvider(link.channels())
@@ -67,28 +85,52 @@ public final class Notifications implements AutoCloseable {
         new ApiService.Listener() {
           @Override
           public void failed(ApiService.State from, Throwable failure) {
-            onFailure.accept(
-                new ConnectException(
-                    "Cannot read %s at %s: %s. Check that it exists, and that the connector's account has roles/pubsub.subscriber on it."
-                        .formatted(subscription, link.address(), failure.getMessage()),
-                    failure));
+            recover(
+                "Cannot read %s at %s: %s."
+                    .formatted(subscription, link.address(), failure.getMessage()),
+                failure);
           }
         },
         Runnable::run);
-  }
-
-  public synchronized void start() {
-    if (!closed) {
-      subscriber.startAsync();
-    }
+    subscriber.startAsync();
   }
 
   /** The client does not stop while it holds a message. */
   @Override
   public synchronized void close() {
     closed = true;
-    subscriber.stopAsync();
+    if (subscriber != null) {
+      subscriber.stopAsync();
+    }
     held.forEach(reply -> answer(reply, reply::nack));
+  }
+
+  /** The client retries outages by itself, but not those of the server that gives it tokens. */
+  private void recover(String what, Throwable failure) {
+    if (closed) {
+      return;
+    }
+    if (Status.fromThrowable(failure).getCode() == Status.Code.UNAUTHENTICATED
+        && TokenFailures.isOutage(failure)) {
+      onRetry.accept(what);
+      CompletableFuture.delayedExecutor(
+              Backoff.TRANSIENT.longest().toMillis(), TimeUnit.MILLISECONDS)
+          .execute(() -> reportingFailure(this::start));
+    } else {
+      onFailure.accept(
+          new ConnectException(
+              what
+                  + " Check that it exists, and that the connector's account has roles/pubsub.subscriber on it.",
+              failure));
+    }
+  }
+
+  private void reportingFailure(Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException e) {
+      onFailure.accept(e);
+    }
   }
 
   private void receive(PubsubMessage message, AckReplyConsumer reply) {
@@ -101,12 +143,9 @@ public final class Notifications implements AutoCloseable {
     } else if (!owns.test(name)) {
       handBack(message, reply);
     } else {
-      try {
-        Long generation = Longs.tryParse(message.getAttributesOrDefault("objectGeneration", ""));
-        notices.accept(new Notice(name, generation, () -> answer(reply, reply::ack)));
-      } catch (RuntimeException e) {
-        onFailure.accept(e);
-      }
+      Long generation = Longs.tryParse(message.getAttributesOrDefault("objectGeneration", ""));
+      notices.accept(
+          new Notice(name, generation, timeOf(message), () -> answer(reply, reply::ack)));
     }
   }
 
@@ -123,10 +162,17 @@ public final class Notifications implements AutoCloseable {
       }
       return false;
     }
-    // A message is published after its file was created.
+
     return message.getAttributesOrDefault("eventType", "").equals("OBJECT_FINALIZE")
         && config.wants(name)
-        && Timestamps.toMillis(message.getPublishTime()) >= config.start();
+        && timeOf(message) >= config.start();
+  }
+
+  private static long timeOf(PubsubMessage message) {
+    String time = message.getAttributesOrDefault("eventTime", "");
+    return time.isEmpty()
+        ? Timestamps.toMillis(message.getPublishTime())
+        : Rfc3339.parse(time).toEpochMilli();
   }
 
   /**

@@ -2,11 +2,15 @@ package dev.spanline.datastream.bucket;
 
 import com.google.cloud.ReadChannel;
 import com.google.cloud.storage.StorageException;
+import com.google.common.primitives.Ints;
+import dev.spanline.datastream.progress.BucketFile;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Base64;
 import java.util.function.Supplier;
+import java.util.zip.CRC32C;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -15,15 +19,18 @@ final class ResumingStream extends InputStream {
   private final String url;
   private final String reading;
   private final long size;
+  private final @Nullable String crc32c;
+  private final CRC32C checksum = new CRC32C();
   private final StorageCalls calls;
   private final Supplier<ReadChannel> connect;
   private @Nullable ReadChannel channel;
   private long position;
 
-  ResumingStream(String url, long size, StorageCalls calls, Supplier<ReadChannel> connect) {
+  ResumingStream(String url, BucketFile file, StorageCalls calls, Supplier<ReadChannel> connect) {
     this.url = url;
     this.reading = "read " + url;
-    this.size = size;
+    this.size = file.size();
+    this.crc32c = file.crc32c();
     this.calls = calls;
     this.connect = connect;
   }
@@ -47,6 +54,10 @@ final class ResumingStream extends InputStream {
             .call(reading, () -> readOnce(ByteBuffer.wrap(into, at, most)))
             .orElseThrow(() -> new FileGoneException(url));
     position += count;
+    checksum.update(into, at, count);
+    if (position >= size) {
+      verify();
+    }
     return count;
   }
 
@@ -55,6 +66,16 @@ final class ResumingStream extends InputStream {
     if (channel != null) {
       channel.close();
       channel = null;
+    }
+  }
+
+  /** The client checks only a download that it has made in one piece. */
+  private void verify() {
+    String found = Base64.getEncoder().encodeToString(Ints.toByteArray((int) checksum.getValue()));
+    if (position > size || (crc32c != null && !crc32c.equals(found))) {
+      throw new ConnectException(
+          url
+              + " was damaged on its way from Cloud Storage. Restart the task, and compare its table with the source, since wrong events may have been published.");
     }
   }
 

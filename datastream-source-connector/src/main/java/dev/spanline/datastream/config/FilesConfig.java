@@ -60,11 +60,12 @@ public final class FilesConfig extends AbstractConfig {
               "The pause between listings of the folder. -1 is 30 seconds, or 10 minutes with a subscription.");
   public static final String START =
       KEYS.add("datastream.start.timestamp", STRING, "", TextRules.TIMESTAMP, MEDIUM)
-          .doc("Files that were created before this time are not read. By default, all are.");
+          .doc(
+              "Files that were created before this time are not read. By default, all are. After a change, the connector reads from the new time.");
   public static final String EXCLUDE =
       KEYS.add("datastream.exclude.list", LIST, "", TextRules.PATTERNS, LOW)
           .doc(
-              "Regular expressions for the names, below the folder, of objects that are not to be read. Schema files and folder markers never are.");
+              "Regular expressions for the names, below the folder, of objects that are not to be read. Schema files and folder markers never are. Removing an entry does not bring back the files that it skipped.");
   public static final String ERRORS_TOPIC =
       KEYS.add(
               "datastream.errors.topic",

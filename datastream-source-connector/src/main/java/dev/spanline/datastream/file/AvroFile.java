@@ -25,7 +25,7 @@ final class AvroFile {
     try (DataFileReader<Object> reader =
         guarded(() -> new DataFileReader<>(new ForwardInput(in), new GenericDatumReader<>()))) {
       for (; guarded(reader::hasNext); number++) {
-        out.accept(where(number), json(guarded(reader::next)));
+        out.accept(where(number), guarded(() -> json(reader.next())));
       }
       // Avro takes a block that ends early for the end of the file.
       if (reader.previousSync() != in.getCount() || in.read() >= 0) {

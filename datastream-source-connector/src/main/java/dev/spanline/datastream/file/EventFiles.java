@@ -2,7 +2,6 @@ package dev.spanline.datastream.file;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedInputStream;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -21,20 +20,19 @@ public final class EventFiles {
   private static final int MOST_GZIP_LAYERS = 2;
 
   private final String name;
-  private final long longestJson;
+  private final long longestLine;
   private final Consumer<FileEvent> events;
   private final Consumer<String> problems;
-  private long bytesSinceEvent;
 
   /**
    * Hands over every event that can be read, and a message for each part that cannot.
    *
-   * @param longestJson how many bytes of JSON may pass with no end of an event, since they are held
+   * @param longestLine in bytes; a longer line of JSON is refused without being held
    */
   public EventFiles(
-      String name, long longestJson, Consumer<FileEvent> events, Consumer<String> problems) {
+      String name, long longestLine, Consumer<FileEvent> events, Consumer<String> problems) {
     this.name = name;
-    this.longestJson = longestJson;
+    this.longestLine = longestLine;
     this.events = events;
     this.problems = problems;
   }
@@ -73,34 +71,20 @@ public final class EventFiles {
     } else if (name.endsWith(".avro")) {
       refuse("", "This is not an Avro container file.");
     } else {
-      JsonFile.read(limited(in), this);
+      JsonFile.read(in, longestLine, this);
     }
   }
 
   /** {@code where} follows the file's name in messages. */
   void accept(String where, JsonNode json) {
-    bytesSinceEvent = 0;
+
     FileEvent.of(name + where, json)
         .ifPresentOrElse(events, () -> refuse(where, FileEvent.NOT_AN_EVENT));
   }
 
   void refuse(String where, String reason) {
-    bytesSinceEvent = 0;
-    problems.accept(name + where + ": " + reason);
-  }
 
-  private InputStream limited(InputStream json) {
-    return new FilterInputStream(json) {
-      @Override
-      public int read(byte[] into, int at, int most) throws IOException {
-        if (bytesSinceEvent > longestJson) {
-          throw new IOException("No event ends within " + longestJson + " bytes.");
-        }
-        int count = in.read(into, at, most);
-        bytesSinceEvent += Math.max(count, 0);
-        return count;
-      }
-    };
+    problems.accept(name + where + ": " + reason);
   }
 
   private static boolean startsWith(InputStream in, byte[] magic) throws IOException {

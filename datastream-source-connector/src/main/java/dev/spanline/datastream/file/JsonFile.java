@@ -47,30 +47,51 @@ final class JsonFile {
 
   private JsonFile() {}
 
-  static void read(InputStream in, EventFiles out) throws IOException {
+  static void read(InputStream in, long longestLine, EventFiles out) throws IOException {
     in.mark(PEEK_BYTES);
     String start = new String(in.readNBytes(PEEK_BYTES), ISO_8859_1);
     in.reset();
     if (DOCUMENT_START.matcher(start).lookingAt()) {
       readValues(JSON.createParser(in), 0, " The rest of the file is left out.", out);
     } else {
-      readLines(in, start.startsWith("\u00FF\u00FE") || start.startsWith("\u00FE\u00FF"), out);
+      readLines(
+          new CutLines(in, longestLine),
+          start.startsWith("\u00FF\u00FE") || start.startsWith("\u00FE\u00FF"),
+          longestLine,
+          out);
     }
   }
 
-  private static void readLines(InputStream in, boolean utf16, EventFiles out) throws IOException {
+  private static void readLines(InputStream in, boolean utf16, long longest, EventFiles out) {
     // UTF-8 is decoded line by line, so that a stray byte is reported on its own line.
     BufferedReader lines =
         new BufferedReader(new InputStreamReader(in, (utf16 ? UTF_16 : ISO_8859_1).newDecoder()));
     long linesBefore = 0;
-    for (String line = lines.readLine(); line != null; line = lines.readLine(), linesBefore++) {
-      try {
-        String text = utf16 ? line : asUtf8(line);
-        text = text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
-        readValues(JSON.createParser(text), linesBefore, "", out);
-      } catch (CharacterCodingException e) {
-        out.refuse(":" + (linesBefore + 1), "The line is not UTF-8. Save the file as UTF-8.");
+    try {
+      for (String line = lines.readLine(); line != null; linesBefore++, line = lines.readLine()) {
+        if ((utf16 ? 2L : 1L) * line.length() > longest) {
+          out.refuse(
+              ":" + (linesBefore + 1),
+              "The line has over "
+                  + longest
+                  + " bytes, which is far more than a record may have. Raise producer.override.max.request.size and the topic's max.message.bytes.");
+        } else {
+          readLine(line, utf16, linesBefore, out);
+        }
       }
+    } catch (IOException e) {
+      out.refuse(":" + (linesBefore + 1), "The file cannot be read to its end: " + e);
+    }
+  }
+
+  private static void readLine(String line, boolean utf16, long linesBefore, EventFiles out)
+      throws IOException {
+    try {
+      String text = utf16 ? line : asUtf8(line);
+      text = text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
+      readValues(JSON.createParser(text), linesBefore, "", out);
+    } catch (CharacterCodingException e) {
+      out.refuse(":" + (linesBefore + 1), "The line is not UTF-8. Save the file as UTF-8.");
     }
   }
 
@@ -89,11 +110,12 @@ final class JsonFile {
           }
         }
       } catch (JsonProcessingException e) {
-        // An unquoted word may be a row's value.
+        // An unquoted word or a field's name may be a row's value.
         String reason =
             e.getOriginalMessage()
                 .replaceFirst("(?s) \\(start marker at .*", "")
-                .replaceFirst("(?s)^Unrecognized token '.*?':", "Unrecognized token:");
+                .replaceFirst("(?s)^Unrecognized token '.*?':", "Unrecognized token:")
+                .replaceFirst("(?s)^(Duplicate (Object )?(field|property)) .*", "$1");
         out.refuse(
             ":" + (linesBefore + parser.currentLocation().getLineNr()),
             "Bad JSON near column %d: %s.%s"

@@ -12,6 +12,7 @@ import java.util.Map;
  */
 public final class Ledger {
   private final Map<Integer, Slot> slots = new HashMap<>();
+  private final long resumedAt;
 
   /**
    * Resumes from stored offsets.
@@ -21,10 +22,16 @@ public final class Ledger {
    * @param mostRemembered how many published files to know one by one
    */
   public Ledger(Map<Integer, SlotOffset> stored, long start, int mostRemembered) {
+    resumedAt = stored.values().stream().mapToLong(SlotOffset::through).max().orElse(-1);
     stored.forEach(
         (number, offset) ->
             slots.put(
                 number, new Slot(offset, start, Math.max(1, mostRemembered / stored.size()))));
+  }
+
+  /** The latest creation time that the stored offsets knew of; negative if there were none. */
+  public long resumedAt() {
+    return resumedAt;
   }
 
   public boolean owns(String name) {
@@ -47,6 +54,11 @@ public final class Ledger {
   public synchronized boolean isNew(BucketFile file) {
     Slot slot = slots.get(SlotOffset.slotOf(file.name()));
     return slot != null && slot.isNew(file);
+  }
+
+  /** Whether this generation is among the files that were published lately. */
+  public synchronized boolean remembers(String name, long generation) {
+    return slotOf(name).remembers(BucketFile.fingerprint(name, generation));
   }
 
   /** Whether the file is to be read. If so, no offset passes it until it is finished. */

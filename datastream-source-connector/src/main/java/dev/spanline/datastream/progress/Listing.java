@@ -12,9 +12,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param files the oldest of the new files
  * @param left how many more there are
+ * @param oldest the creation time of the oldest file of any task; the far future if there is none
  * @param completeThrough no other new file was created up to this time, or will seem to have been
  */
-public record Listing(List<BucketFile> files, long left, long completeThrough) {
+public record Listing(List<BucketFile> files, long left, long oldest, long completeThrough) {
   /**
    * Goes through the bucket in bounded memory.
    *
@@ -33,7 +34,12 @@ public record Listing(List<BucketFile> files, long left, long completeThrough) {
     public Lister(int mostFiles, long settleMillis, LongSupplier stopwatchMillis) {
       this.mostFiles = mostFiles;
       this.settleMillis = settleMillis;
-      this.stopwatchMillis = stopwatchMillis;
+      // A stopwatch that ran fast would in time overtake the real clock, so it is slowed by 0.1%.
+      this.stopwatchMillis =
+          () -> {
+            long millis = stopwatchMillis.getAsLong();
+            return millis - millis / 1_000;
+          };
     }
 
     public Listing list(Iterable<BucketFile> bucket, Predicate<BucketFile> isNew) {
@@ -41,9 +47,11 @@ public record Listing(List<BucketFile> files, long left, long completeThrough) {
       Queue<BucketFile> newestFirst = new PriorityQueue<>(BucketFile.OLDEST_FIRST.reversed());
       long left = 0;
       long oldestLeft = Long.MAX_VALUE;
+      long oldest = Long.MAX_VALUE;
       for (BucketFile file : bucket) {
         long proven = file.created() - stopwatchMillis.getAsLong();
         lead = lead == null ? proven : Math.max(lead, proven);
+        oldest = Math.min(oldest, file.created());
         if (isNew.test(file)) {
           newestFirst.add(file);
         }
@@ -53,7 +61,7 @@ public record Listing(List<BucketFile> files, long left, long completeThrough) {
         }
       }
       long complete = lead == null ? 0 : Math.min(start + lead - settleMillis, oldestLeft);
-      return new Listing(List.copyOf(newestFirst), left, complete - 1);
+      return new Listing(List.copyOf(newestFirst), left, oldest, complete - 1);
     }
   }
 }

@@ -11,7 +11,7 @@ final class Slot {
         Comparator.comparingLong(Mark::created).thenComparingLong(Mark::fingerprint);
 
     static Mark of(BucketFile file) {
-      return new Mark(file.created(), file.fingerprint());
+      return new Mark(file.created(), BucketFile.fingerprint(file.name(), file.generation()));
     }
   }
 
@@ -54,6 +54,10 @@ final class Slot {
     }
     Mark mark = Mark.of(file);
     return !finished.contains(mark) && !unfinished.contains(mark);
+  }
+
+  boolean remembers(long fingerprint) {
+    return finished.stream().anyMatch(mark -> mark.fingerprint() == fingerprint);
   }
 
   boolean admit(BucketFile file) {

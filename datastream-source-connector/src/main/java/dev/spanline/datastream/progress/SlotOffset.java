@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.hash.Hashing;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.Map;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -27,9 +28,15 @@ public record SlotOffset(long settled, long through, long digest) {
     return Math.floorMod(Hashing.murmur3_32_fixed().hashString(name, UTF_8).asInt(), SLOTS);
   }
 
-  /** Connect's source partition. */
-  public static Map<String, Object> key(String path, int slot) {
-    return ImmutableMap.of("path", path, "slot", Integer.toString(slot));
+  /** Connect's source partition. An offset says nothing of the files before its start time. */
+  public static Map<String, Object> key(String path, long start, int slot) {
+    return ImmutableMap.of(
+        "path",
+        path,
+        "start",
+        Instant.ofEpochMilli(start).toString(),
+        "slot",
+        Integer.toString(slot));
   }
 
   public static SlotOffset parse(Map<String, ?> stored) {

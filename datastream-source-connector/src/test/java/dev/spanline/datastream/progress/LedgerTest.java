@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -45,7 +47,7 @@ class LedgerTest {
               .filter(one -> SlotOffset.slotOf(one) < 3)
               .findFirst()
               .orElseThrow();
-      visibleAt.put(new BucketFile(name, 1, now, 1), now + random.nextLong(SETTLE + 1));
+      visibleAt.put(new BucketFile(name, 1, now, 1, null), now + random.nextLong(SETTLE + 1));
     }
 
     /** By name, and time passes and files arrive between its pages. */
@@ -154,7 +156,7 @@ class LedgerTest {
     World world = new World(seed, 10_000);
     world.run(false);
     world.drain();
-    world.now += 2 * SETTLE + 1;
+    world.now += 3 * SETTLE;
     world.drain();
 
     assertThat(world.published).containsExactlyInAnyOrderElementsOf(world.visibleAt.keySet());
@@ -166,8 +168,20 @@ class LedgerTest {
   }
 
   @Example
+  void aStopwatchThatRunsFastNeverOvertakesCloudStoragesClock() {
+    AtomicLong now = new AtomicLong(1_000_000);
+    Listing.Lister lister = new Listing.Lister(5, 0, () -> now.get() + now.get() / 2_000);
+    List<BucketFile> bucket = List.of(new BucketFile("a", 1, now.get(), 1, null));
+    lister.list(bucket, file -> false);
+    now.addAndGet(Duration.ofDays(365).toMillis());
+
+    assertThat(lister.list(bucket, file -> false).completeThrough())
+        .isBetween(now.get() * 99 / 100, now.get());
+  }
+
+  @Example
   void theFirstFormatOfTheOffsetsKeepsItsMeaning() {
-    BucketFile file = new BucketFile("bank/accounts/a.avro", 7, 1_500, 1);
+    BucketFile file = new BucketFile("bank/accounts/a.avro", 7, 1_500, 1, null);
     Map<String, Object> stored =
         Map.of("format", 1, "settled", 1_000, "through", 1_500, "digest", "cd98f6d3d4dd9716");
     Ledger ledger = new Ledger(Map.of(SlotOffset.slotOf(file.name()), SlotOffset.NONE), 1_001, 10);

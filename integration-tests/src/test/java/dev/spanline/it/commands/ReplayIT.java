@@ -30,6 +30,7 @@ import java.util.Map;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -134,6 +135,92 @@ class ReplayIT {
                 .get(partition)
                 .offset())
         .isEqualTo(2);
+  }
+
+  @Test
+  void lettersAreSelectedAndDiscardedOnTheRecordAndTheRestStayPending() throws IOException {
+    Instant now = Instant.now();
+    ProducerRecord<byte[], byte[]> ofOrders =
+        new ProducerRecord<>(
+            deadLetters,
+            null,
+            (byte[]) null,
+            "{\"source_metadata\":{\"table\":\"Orders\"}}".getBytes(UTF_8),
+            letter(name, 4, now).headers());
+    topics.send(
+        List.of(
+            letter(name, 1, now),
+            letter(name, 2, now),
+            because("No such column.", letter(name, 3, now)),
+            ofOrders));
+
+    assertThat(replay("--show", "--table", "orders").output())
+        .contains("offset 4 of " + name + "-1, first", "Selected: 1")
+        .doesNotContain("source_metadata");
+    assertThat(replay("--values", "--offset", name + "-1:2..3").output())
+        .contains("value: value 2", "value: value 3", "Selected: 2");
+    assertThat(replay("--resend", "--cause", "no such COLUMN").output()).contains("Resent: 1");
+    assertThat(replay("--discard", "--offset", "2", "--reason", "test data").output())
+        .contains("not yet resent: 3", "Discarded: 1");
+    assertThat(replay("--resend").output()).contains("not yet resent: 2", "Resent: 2");
+
+    assertThat(topics.read(name))
+        .map(
+            record ->
+                new String(record.headers().lastHeader("spanline.first.offset").value(), UTF_8))
+        .containsExactly("3", "1", "4");
+    assertThat(topics.read(deadLetters + ".discarded"))
+        .map(record -> new String(record.value(), UTF_8))
+        .singleElement()
+        .asString()
+        .contains("\"reason\":\"test data\"", "\"cause\":\"Too long.\"", "\"offset\":2")
+        .doesNotContain("value 2");
+    // The applied watermark counts the offsets between the group and the topic's end.
+    TopicPartition partition = new TopicPartition(deadLetters, 0);
+    assertThat(
+            Topics.await(
+                    topics
+                        .admin()
+                        .listConsumerGroupOffsets("spanline-replay-" + name)
+                        .partitionsToOffsetAndMetadata())
+                .get(partition)
+                .offset())
+        .isEqualTo(
+            Topics.await(
+                    topics
+                        .admin()
+                        .listOffsets(Map.of(partition, OffsetSpec.latest()))
+                        .partitionResult(partition))
+                .offset());
+  }
+
+  @Test
+  void whatAResendCannotHelpStaysPendingAndGetsItsRemedy() throws IOException {
+    try (TestDatabase target =
+        environment
+            .spanner()
+            .createDatabase(
+                "CREATE TABLE accounts (id INT64, owner STRING(MAX), balance NUMERIC) PRIMARY KEY (id)")) {
+      settings.putAll(SampleConfig.read("spanner-sink.json").config());
+      settings.putAll(target.settings());
+      settings.putAll(Map.of("topics", name, "errors.deadletterqueue.topic.name", deadLetters));
+      String event = Files.readAllLines(AccountEvents.writeTo(folder)).get(0);
+      try (Connector sink = environment.connect().deploy(name, settings)) {
+        topics.sendText(
+            name,
+            List.of(
+                event.replaceFirst("\"change_type\":\"[^\"]*", "\"change_type\":\"TRUNCATE"),
+                event.replace("accounts", "absent")));
+        sink.await("dead letters", () -> topics.isDrainedBy(name, name));
+      }
+    }
+
+    assertThat(replay("--resend").output())
+        .contains(
+            "A resend cannot help: the sink cannot apply",
+            "Resent: 1. Left pending, since a resend cannot help: 1");
+    assertThat(replay("--resend").exitCode()).isOne();
+    assertThat(replay("--resend", "--force").output()).contains("Resent: 1");
   }
 
   @Test
@@ -293,5 +380,11 @@ class ReplayIT {
             .setErr(new PrintWriter(output, true))
             .execute(arguments.toArray(String[]::new));
     return new Run(exitCode, output.toString());
+  }
+
+  private static ProducerRecord<byte[], byte[]> because(
+      String cause, ProducerRecord<byte[], byte[]> letter) {
+    letter.headers().add("__connect.errors.exception.message", cause.getBytes(UTF_8));
+    return letter;
   }
 }

@@ -13,6 +13,8 @@ import dev.spanline.sandbox.process.ChildProcess;
 import dev.spanline.sandbox.process.Loopback;
 import dev.spanline.sandbox.process.Waiting;
 import dev.spanline.sandbox.stack.BigQueryProject;
+import dev.spanline.sandbox.stack.Checkout;
+import dev.spanline.sandbox.stack.JsonHttp;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -35,7 +37,14 @@ class SandboxCommandsIT {
 
   @Test
   void whatUpSuggestsWorksAndCtrlCEndsEverything() {
-    try (ChildProcess up = Launch.spanline(folder, "up", "--schema-delay-seconds", "1")) {
+    try (ChildProcess up =
+        Launch.spanline(
+            folder,
+            "up",
+            "--schema-delay-seconds",
+            "1",
+            "--plugin",
+            Checkout.runtime("debezium-postgres").toString())) {
       up.awaitReady(() -> up.log().contains("The stack is ready"));
       List<ProcessHandle> programs = up.handle().descendants().toList();
       List<String> suggestions = up.log().lines().filter(line -> line.startsWith("  ")).toList();
@@ -45,7 +54,7 @@ class SandboxCommandsIT {
       // The rest can be repeated until the connectors have done their work.
       String again =
           suggestions.stream()
-              .filter(line -> !line.contains("/connectors") && !line.contains("spanline load"))
+              .filter(line -> !line.contains("/connectors") && !line.contains("accounts.jsonl"))
               .collect(Collectors.joining("\n"));
       Waiting.until(
           "rows in Spanner and BigQuery",
@@ -54,11 +63,18 @@ class SandboxCommandsIT {
             return output.contains("99.95") && output.contains("{\"v\":\"Acme\"}");
           });
 
-      // The JVM takes TERM as it takes Ctrl-C, whose signal a CI job may have been told to ignore.
-      // A terminal signals the emulator too, which may end first. The rest is the JVM's to end.
+      String connect = up.log().replaceFirst("(?s).*\nConnect +(\\S+).*", "$1");
+      assertThat(
+              JsonHttp.call("GET", connect + "/connector-plugins", null).bodyOrThrow().toString())
+          .contains("PostgresConnector");
+      assertThat(Launch.bash(folder, again + "\nstatus")).contains("0 files waiting", "Healthy.");
+
       programs.stream()
-          .filter(program -> program.info().command().orElse("").endsWith("_main"))
+          .filter(program -> program.info().command().orElse("").endsWith("emulator_main"))
           .forEach(ProcessHandle::destroy);
+      up.awaitReady(() -> up.log().matches("(?s).*The Spanner emulator at \\S+ has died.*"));
+
+      // The JVM takes TERM as it takes Ctrl-C, whose signal a CI job may have been told to ignore.
       up.signal("TERM");
       up.awaitExit();
       assertThat(up.log()).doesNotContain("Exception");

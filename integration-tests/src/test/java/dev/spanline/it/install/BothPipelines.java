@@ -1,5 +1,6 @@
 package dev.spanline.it.install;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spanline.it.TestEnvironment;
@@ -14,8 +15,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** All three connectors on one cluster: Spanner to BigQuery and to a second database. */
+/** The connectors on one cluster: Spanner to BigQuery and to a second database. */
 final class BothPipelines implements AutoCloseable {
+  private static final String STRINGS = "org.apache.kafka.connect.storage.StringConverter";
   private static final String TABLE =
       "CREATE TABLE items (id INT64 NOT NULL, label STRING(MAX)) PRIMARY KEY (id)";
 
@@ -36,7 +38,7 @@ final class BothPipelines implements AutoCloseable {
     this(Map.of());
   }
 
-  /** {@code overrides} are settings for all three connectors. */
+  /** {@code overrides} are settings for all connectors. */
   BothPipelines(Map<String, String> overrides) {
     this.overrides = overrides;
   }
@@ -52,6 +54,20 @@ final class BothPipelines implements AutoCloseable {
     forSpannerSink.putAll(
         Map.of("apply.mode", "transactions", "apply.partial.transactions", "allow"));
     return this;
+  }
+
+  /** Deploys the Datastream source too, and checks that it publishes a file. */
+  void followABucket(ConnectCluster cluster) {
+    environment
+        .storage()
+        .put("all", prefix + "/a.jsonl", "{\"_metadata_table\":\"t\"}".getBytes(UTF_8));
+    deploy(
+            cluster,
+            "datastream-source",
+            Map.of("datastream.path", "gs://all/" + prefix),
+            Map.of(
+                "topic", prefix + "-events", "key.converter", STRINGS, "value.converter", STRINGS))
+        .await("the file's event", () -> environment.topics().read(prefix + "-events").size() == 1);
   }
 
   /** Only after {@link #consistent}. */

@@ -3,6 +3,7 @@ package dev.spanline.it.install;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.spanline.it.Launch;
 import dev.spanline.it.TestEnvironment;
 import dev.spanline.sandbox.process.Loopback;
@@ -16,8 +17,8 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -32,17 +33,14 @@ class MonitoringIT {
   @TempDir Path folder;
 
   @Test
-  void aRunningWorkerExportsEverySeriesThatTheAlertsUseAndTheManualListsThemAll()
+  void aRunningWorkerExportsEverySeriesThatTheAlertsAndTheDashboardUseAndTheManualListsThemAll()
       throws IOException {
     String address = Loopback.address(Loopback.freePort());
-    Path agent =
-        Checkout.list(Checkout.runtime("jmx-exporter"), "jmx_prometheus_javaagent-*.jar").get(0);
-    List<String> jvm = new ArrayList<>(WorkerOptions.ONE_WORKER.jvmOptions());
-    jvm.add("-javaagent:" + agent + "=" + address + ":" + MONITORING.resolve("jmx-exporter.yml"));
 
     try (ConnectCluster cluster =
-            TestEnvironment.get().startConnect(WorkerOptions.ONE_WORKER.withJvmOptions(jvm));
+            TestEnvironment.get().startConnect(WorkerOptions.ONE_WORKER.withMetrics(address));
         BothPipelines pipelines = new BothPipelines().consistent()) {
+      pipelines.followABucket(cluster);
       pipelines.carryARow(cluster);
       String page =
           Waiting.lastOf(
@@ -54,7 +52,10 @@ class MonitoringIT {
       assertThat(page).containsPattern("kafka_connect_task_status\\{.*status=\"running\"");
       assertThat(seriesIn(page))
           .containsAll(seriesIn(Files.readString(MONITORING.resolve("alerts.yml"))));
-      assertThat(manual())
+      assertThat(queries())
+          .isNotEmpty()
+          .allSatisfy(query -> assertThat(seriesIn(query)).isNotEmpty().isSubsetOf(seriesIn(page)));
+      assertThat(Files.readString(Checkout.root().resolve("docs/reference/metrics.md")))
           .contains(
               seriesIn(page).stream()
                   .filter(series -> series.startsWith("spanline_"))
@@ -78,12 +79,26 @@ class MonitoringIT {
     return "`" + series.substring("spanline_".length()).replace('_', '-') + "`";
   }
 
-  private static String manual() throws IOException {
-    StringBuilder text = new StringBuilder();
-    for (Path page : Checkout.list(Checkout.root().resolve("docs"), "*.md")) {
-      text.append(Files.readString(page));
-    }
-    return text.toString();
+  @Test
+  void promtoolAcceptsTheDashboardsQueries() throws IOException {
+    Launch.assumeInstalled(folder, "promtool");
+    List<Map<String, String>> rules =
+        queries().stream()
+            .map(query -> Map.of("alert", "Query", "expr", query.replace("$__rate_interval", "1m")))
+            .toList();
+    Path file = folder.resolve("rules.json");
+    new ObjectMapper()
+        .writeValue(
+            file.toFile(), Map.of("groups", List.of(Map.of("name", "dashboard", "rules", rules))));
+
+    assertThat(Launch.bash(folder, "promtool check rules --lint=none " + file))
+        .contains("SUCCESS: " + rules.size());
+  }
+
+  private static List<String> queries() throws IOException {
+    return new ObjectMapper()
+        .readTree(MONITORING.resolve("dashboard.json").toFile())
+        .findValuesAsText("expr");
   }
 
   private static List<String> seriesIn(String text) {

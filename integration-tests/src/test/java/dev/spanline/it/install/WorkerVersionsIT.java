@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class WorkerVersionsIT {
   @ParameterizedTest
   @CsvSource({"kafka-3.6, 3.6.", "kafka-3.9, 3.9.", "kafka, 4.4."})
-  void allThreeRunTogetherBesideDebezium(String runtime, String version) {
+  void allRunTogetherBesideDebezium(String runtime, String version) {
     WorkerOptions stock =
         WorkerOptions.ONE_WORKER
             .withRuntime(runtime)
@@ -28,6 +28,7 @@ class WorkerVersionsIT {
                   .findValuesAsText("class"))
           .contains("io.debezium.connector.spanner.SpannerConnector");
 
+      pipelines.followABucket(cluster);
       pipelines.awaitView(pipelines.consistent().carryARow(cluster).get(1));
 
       assertThat(cluster.worker(0).log()).doesNotContain("records are not as expected");

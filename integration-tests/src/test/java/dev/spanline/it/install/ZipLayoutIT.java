@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipInputStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -49,6 +50,24 @@ class ZipLayoutIT {
       assertThat(files)
           .filteredOn(name -> name.matches("lib/.*(-connector|-evolver)-.*"))
           .hasSize(1);
+    }
+  }
+
+  @Test
+  void theToolsHaveTheirLauncherTheSamplesAndTheMonitoringFiles() throws IOException {
+    try (ZipFile zip = new ZipFile(Checkout.toolsZip().toFile())) {
+      assertThat(
+              zip.stream().map(entry -> entry.getName().replaceFirst("^spanline-tools-[^/]+/", "")))
+          .contains(
+              "bin/spanline",
+              "README.md",
+              "THIRD-PARTY.txt",
+              "docs/getting-started.md",
+              "config/spanner-sink.json",
+              "monitoring/alerts.yml",
+              "monitoring/dashboard.json",
+              "monitoring/jmx-exporter.yml")
+          .noneMatch(name -> name.matches("lib/(sandbox-|junit|arrow-|bcprov|duckdb).*"));
     }
   }
 

@@ -129,6 +129,11 @@ public final class StreamCatalog {
     return names;
   }
 
+  /** Every table of the database, watched or not. */
+  public List<Table> allTables() {
+    return read(STRONG, schema -> schema.readTables().toCatalog().tables());
+  }
+
   /** Fails with FAILED_PRECONDITION if that time is no longer readable. */
   public TableVersion table(String name, long at) {
     TableAt key = new TableAt(name, at);

@@ -5,6 +5,7 @@ import dev.spanline.datastream.DatastreamFilesConnector;
 import dev.spanline.sink.SpannerShadowSinkConnector;
 import dev.spanline.source.SpannerChangeStreamConnector;
 import dev.spanline.tools.ConnectorFile;
+import dev.spanline.tools.ConnectorOptions;
 import dev.spanline.tools.jdbc.DebeziumFile;
 import dev.spanline.tools.jdbc.JdbcDatabase;
 import dev.spanline.tools.jdbc.JdbcTable;
@@ -16,6 +17,7 @@ import java.util.regex.PatternSyntaxException;
 import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.connect.connector.Connector;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
@@ -38,12 +40,15 @@ public final class CheckCommand implements Callable<Integer> {
   @Parameters(
       arity = "1..*",
       paramLabel = "FILE",
-      converter = ConnectorFile.Reader.class,
-      description = "A connector's JSON file.")
-  List<ConnectorFile> files = List.of();
+      description = "A connector's JSON file, or with --connect its name.")
+  List<String> arguments = List.of();
+
+  @Mixin ConnectorOptions connectors = new ConnectorOptions();
 
   @Override
   public Integer call() {
+    List<ConnectorFile> files =
+        arguments.stream().map(one -> connectors.read(one, command)).toList();
     PrintWriter out = command.commandLine().getOut();
     Findings findings = new Findings(out);
     List<ConnectorFile> sinks = new ArrayList<>();
@@ -52,7 +57,7 @@ public final class CheckCommand implements Callable<Integer> {
         validate(file, new SpannerChangeStreamConnector(), findings);
       } else if (file.isDatastreamSource()) {
         validate(file, new DatastreamFilesConnector(), findings);
-      } else if (file.isSpannerSink() || file.isBigQuerySink()) {
+      } else if (file.isSink()) {
         validate(
             file,
             file.isSpannerSink()

@@ -8,7 +8,6 @@ import dev.spanline.tools.ConnectorFile;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What a Debezium connector's settings say about the tables, columns and topics that it writes. */
@@ -39,8 +38,11 @@ public record DebeziumFile(ConnectorFile file, SourceKind kind) {
   }
 
   public boolean captures(SourceTable table) {
-    return passes(isPostgres() ? "schema" : "database", table.schema())
-        && passes("table", table.toString());
+    return capturesSchemaOf(table) && passes("table", table.toString());
+  }
+
+  boolean capturesSchemaOf(SourceTable table) {
+    return passes(isPostgres() ? "schema" : "database", table.schema());
   }
 
   public boolean sends(SourceTable table, String column) {
@@ -72,20 +74,13 @@ public record DebeziumFile(ConnectorFile file, SourceKind kind) {
         .toList();
   }
 
-  /** With the effect of any RegexRouter among its transforms. */
+  /** After its routing transforms. */
   public String topic(SourceTable table) {
     String delimiter = file.get("topic.delimiter").isEmpty() ? "." : file.get("topic.delimiter");
     String topic =
         String.join(delimiter, file.get("topic.prefix"), table.schema(), table.name())
             .replaceAll("[^\\w.-]", "_");
-    for (String transform : file.transforms()) {
-      if (file.get(transform + "type").endsWith(".RegexRouter")) {
-        Matcher matcher = Pattern.compile(file.get(transform + "regex")).matcher(topic);
-        topic =
-            matcher.matches() ? matcher.replaceFirst(file.get(transform + "replacement")) : topic;
-      }
-    }
-    return topic;
+    return file.routing().route(topic);
   }
 
   private boolean passes(String level, String name) {

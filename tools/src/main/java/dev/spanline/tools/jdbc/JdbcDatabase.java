@@ -3,6 +3,7 @@ package dev.spanline.tools.jdbc;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
 import dev.spanline.sink.mapping.SourceTable;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -92,6 +93,16 @@ public abstract sealed class JdbcDatabase implements AutoCloseable
               }
             });
     return tables;
+  }
+
+  /** The column names of each table of the captured schemas, whatever the other lists say. */
+  public Map<String, List<String>> everything() {
+    Map<String, List<String>> all = new TreeMap<>();
+    Maps.filterKeys(columns(), connector::capturesSchemaOf)
+        .forEach(
+            (table, columns) ->
+                all.put(table.toString(), columns.stream().map(JdbcColumn::name).toList()));
+    return all;
   }
 
   /** Streams the rows as they are at one moment. */

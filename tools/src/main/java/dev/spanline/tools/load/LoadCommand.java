@@ -1,5 +1,7 @@
 package dev.spanline.tools.load;
 
+import static dev.spanline.tools.Wording.count;
+
 import dev.spanline.datastream.file.EventFiles;
 import dev.spanline.datastream.file.FileEvent;
 import dev.spanline.tools.KafkaFailures;
@@ -173,9 +175,5 @@ public final class LoadCommand implements Callable<Integer> {
 
   private ParameterException usage(String message) {
     return new ParameterException(command.commandLine(), message);
-  }
-
-  private static String count(long number, String noun) {
-    return number + " " + noun + (number == 1 ? "" : "s");
   }
 }

@@ -1,6 +1,7 @@
 package dev.spanline.tools.replay;
 
 import com.google.common.collect.Maps;
+import dev.spanline.tools.KafkaView;
 import dev.spanline.tools.ProgressBar;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -10,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
@@ -22,8 +24,9 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
- * The dead letters that a group has not resent, up to the topic's end at the moment this was made.
- * Records that fail again land after that end, so a replay cannot chase its own tail.
+ * The dead letters that a group has neither resent nor discarded, up to the topic's end at the
+ * moment this was made. Records that fail again land after that end, so a replay cannot chase its
+ * own tail.
  */
 final class PendingLetters implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
@@ -31,18 +34,11 @@ final class PendingLetters implements AutoCloseable {
   private final Consumer<byte[], byte[]> consumer;
   private final Map<TopicPartition, Long> starts = new HashMap<>();
   private final Map<TopicPartition, Long> ends = new HashMap<>();
+  private final Map<TopicPartition, Long> expired = new HashMap<>();
 
   PendingLetters(Properties given, String group) {
-    Properties properties = new Properties();
-    properties.put("default.api.timeout.ms", "30000");
-    properties.putAll(given);
-    properties.putAll(
-        Map.of(
-            "group.id", group,
-            "enable.auto.commit", "false",
-            "auto.offset.reset", "earliest",
-            "allow.auto.create.topics", "false",
-            "isolation.level", "read_committed"));
+    Properties properties = KafkaView.readerSettings(given);
+    properties.put("group.id", group);
     consumer =
         new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
   }
@@ -55,7 +51,21 @@ final class PendingLetters implements AutoCloseable {
             .toList();
     consumer.assign(partitions);
     ends.putAll(consumer.endOffsets(partitions));
-    partitions.forEach(partition -> starts.put(partition, consumer.position(partition)));
+    Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(Set.copyOf(partitions));
+    consumer
+        .beginningOffsets(partitions)
+        .forEach(
+            (partition, first) -> {
+              OffsetAndMetadata next = committed.get(partition);
+              long settled = next == null ? 0 : next.offset();
+              // An offset beyond the end is one of an earlier topic of this name.
+              starts.put(
+                  partition,
+                  settled > ends.getOrDefault(partition, 0L) ? first : Math.max(first, settled));
+              if (first > settled) {
+                expired.put(partition, first - settled);
+              }
+            });
     return !partitions.isEmpty();
   }
 
@@ -63,9 +73,19 @@ final class PendingLetters implements AutoCloseable {
     return consumer.groupMetadata();
   }
 
-  /** Has the group pass the whole range, and whatever retention has removed before it. */
-  void discard() {
-    consumer.commitSync(Maps.transformValues(ends, OffsetAndMetadata::new));
+  /** The offsets that follow the range, with any markers of transactions at its end. */
+  Map<TopicPartition, OffsetAndMetadata> ends() {
+    return Map.copyOf(Maps.transformValues(ends, OffsetAndMetadata::new));
+  }
+
+  /** The ends of the partitions in which no letter has expired. */
+  Map<TopicPartition, OffsetAndMetadata> endsOfWholePartitions() {
+    return Maps.filterKeys(ends(), partition -> !expired.containsKey(partition));
+  }
+
+  /** How many offsets retention has removed that the group had not passed. */
+  long expired() {
+    return expired.values().stream().mapToLong(Long::longValue).sum();
   }
 
   /** Reads the whole range, in batches, each with the offset that follows it. */

@@ -1,20 +1,12 @@
 package dev.spanline.tools.replay;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.spanline.tools.ConnectorFile;
+import dev.spanline.tools.HttpService;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.util.Base64;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -29,7 +21,7 @@ final class RegistrySubjects {
   private static final int WIRE_HEADER_BYTES = 5;
   private static final int NOT_FOUND = 404;
   private static final int INCOMPATIBLE = 409;
-  private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
   private static final String BY_HAND =
       " Or register the letters' schemas for the other topic yourself, and add --skip-registry.";
 
@@ -93,16 +85,15 @@ final class RegistrySubjects {
                           ? e.getMessage()
                           : e.getClass().getSimpleName() + ". Check that address.")
               + BY_HAND);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return Optional.of("Interrupted.");
     }
   }
 
-  private void copyTo(String subject) throws IOException, InterruptedException {
-    HttpClient client = HttpClient.newBuilder().connectTimeout(TIMEOUT).build();
+  private void copyTo(String subject) throws IOException {
+    HttpService client =
+        new HttpService(
+            setting(".schema.registry.url").split(",", -1)[0], setting(".basic.auth.user.info"));
     for (int id : schemaIds) {
-      HttpResponse<String> found = call(client, "/schemas/ids/" + id, null);
+      HttpResponse<String> found = client.call("GET", "/schemas/ids/" + id, null);
       // No such schema: the letter is unreadable in any topic, and will come back as it is.
       if (found.statusCode() == NOT_FOUND) {
         continue;
@@ -112,31 +103,13 @@ final class RegistrySubjects {
               .readValue(body(found, subject), ObjectNode.class)
               .retain("schema", "schemaType", "references", "metadata", "ruleSet")
               .toString();
-      HttpResponse<String> known = call(client, "/subjects/" + subject, schema);
+      HttpResponse<String> known = client.call("POST", "/subjects/" + subject, schema);
       body(
           known.statusCode() == NOT_FOUND
-              ? call(client, "/subjects/" + subject + "/versions", schema)
+              ? client.call("POST", "/subjects/" + subject + "/versions", schema)
               : known,
           subject);
     }
-  }
-
-  private HttpResponse<String> call(HttpClient client, String path, @Nullable String json)
-      throws IOException, InterruptedException {
-    String url = setting(".schema.registry.url").split(",", -1)[0].strip().replaceAll("/+$", "");
-    URI uri = URI.create(url + path);
-    HttpRequest.Builder request = HttpRequest.newBuilder(uri).timeout(TIMEOUT);
-    String user = uri.getUserInfo() == null ? setting(".basic.auth.user.info") : uri.getUserInfo();
-    if (!user.isEmpty()) {
-      request.header(
-          "Authorization", "Basic " + Base64.getEncoder().encodeToString(user.getBytes(UTF_8)));
-    }
-    if (json != null) {
-      request
-          .header("Content-Type", "application/vnd.schemaregistry.v1+json")
-          .POST(BodyPublishers.ofString(json));
-    }
-    return client.send(request.build(), BodyHandlers.ofString());
   }
 
   private static String body(HttpResponse<String> answer, String subject) throws RegistryRefusal {

@@ -12,12 +12,13 @@ final class Summary {
   private static final int MOST_CAUSES = 200;
   private static final String OTHER_CAUSES = "Other causes.";
 
-  private record Tally(long count, String firstPlace) {}
+  private record Tally(long count, long failedAgain, String firstPlace) {}
 
   private final Map<String, Tally> causes = new LinkedHashMap<>();
   private final Instant oldBefore;
   private long total;
   private long old;
+  private long futile;
   private long withoutOrigin;
 
   Summary(Instant oldBefore) {
@@ -29,22 +30,22 @@ final class Summary {
     old += letter.firstPublished().isBefore(oldBefore) ? 1 : 0;
     withoutOrigin += letter.origin().isEmpty() ? 1 : 0;
     String cause = letter.cause();
-    String place =
-        letter
-            .origin()
-            .map(
-                origin ->
-                    "offset %d of %s-%d"
-                        .formatted(origin.offset(), origin.topic(), origin.partition()))
-            .orElse("an unknown place");
+    futile += Futility.of(cause).isPresent() ? 1 : 0;
     causes.merge(
         causes.size() < MOST_CAUSES || causes.containsKey(cause) ? cause : OTHER_CAUSES,
-        new Tally(1, place),
-        (before, one) -> new Tally(before.count() + 1, before.firstPlace()));
+        new Tally(1, letter.hasFailedAgain() ? 1 : 0, letter.place()),
+        (before, one) ->
+            new Tally(
+                before.count() + 1, before.failedAgain() + one.failedAgain(), before.firstPlace()));
   }
 
   long total() {
     return total;
+  }
+
+  /** How many a resend cannot help. */
+  long futile() {
+    return futile;
   }
 
   long old() {
@@ -59,11 +60,17 @@ final class Summary {
   List<String> lines() {
     return causes.entrySet().stream()
         .sorted(comparingLong(entry -> -entry.getValue().count()))
-        .map(
-            entry ->
-                "%8d  %s%n          First at %s."
-                    .formatted(
-                        entry.getValue().count(), entry.getKey(), entry.getValue().firstPlace()))
+        .map(entry -> describe(entry.getKey(), entry.getValue()))
         .toList();
+  }
+
+  private static String describe(String cause, Tally tally) {
+    String again =
+        tally.failedAgain() == 0
+            ? ""
+            : " " + tally.failedAgain() + " of them have failed again after a resend.";
+    return "%8d  %s%n          First at %s.%s"
+            .formatted(tally.count(), cause, tally.firstPlace(), again)
+        + Futility.of(cause).map("%n          %s"::formatted).orElse("");
   }
 }

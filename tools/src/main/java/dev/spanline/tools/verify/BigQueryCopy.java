@@ -17,6 +17,7 @@ import com.google.cloud.bigquery.LegacySQLTypeName;
 import com.google.cloud.bigquery.QueryJobConfiguration;
 import com.google.cloud.bigquery.TableResult;
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
+import dev.spanline.bigquery.config.Origin;
 import dev.spanline.bigquery.config.TableRules;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.Binding;
@@ -32,6 +33,7 @@ import dev.spanline.common.change.ColumnType;
 import dev.spanline.common.change.TableSchemas.CapturedColumn;
 import dev.spanline.common.spanner.SpannerType;
 import dev.spanline.sink.kind.SourceKind;
+import dev.spanline.tools.Routing;
 import dev.spanline.tools.jdbc.JdbcColumn;
 import dev.spanline.tools.jdbc.ValueKind;
 import java.time.Duration;
@@ -53,10 +55,12 @@ final class BigQueryCopy implements Copy {
   private final BigQuerySinkConfig config;
 
   private final TableRules rules;
+  private final Routing routing;
   private final dev.spanline.bigquery.api.BigQuery api;
   private final BigQuery queries;
 
-  BigQueryCopy(BigQuerySinkConfig config) {
+  BigQueryCopy(BigQuerySinkConfig config, Routing routing) {
+    this.routing = routing;
     this.config = config;
     rules = new TableRules(config);
     api = dev.spanline.bigquery.api.BigQuery.open(config, Duration.ofMinutes(1));
@@ -74,11 +78,13 @@ final class BigQueryCopy implements Copy {
 
   @Override
   public Optional<TablePair> pair(ComparedTable whole) {
-    if (!rules.mode(whole.origin()).writesCurrentState()) {
+    Origin origin =
+        new Origin(routing.route(whole.topic()), whole.origin().database(), whole.origin().table());
+    if (!rules.mode(origin).writesCurrentState()) {
       return Optional.empty();
     }
-    ComparedTable source = whole.without(rules.ignoredColumns(whole.origin())::contains);
-    TableId id = rules.currentState(source.origin(), List.of()).id();
+    ComparedTable source = whole.without(rules.ignoredColumns(origin)::contains);
+    TableId id = rules.currentState(origin, List.of()).id();
     Duration staleness = Duration.ofMinutes(Math.max(0, config.maxStalenessMinutes()));
     ComparedTable table =
         api.rest()
@@ -144,15 +150,13 @@ final class BigQueryCopy implements Copy {
         EnumSet.of(ValueKind.DATE, ValueKind.TIME, ValueKind.TIMESTAMP).contains(source.kind());
     return own != null
             && ((TableSpec.isAdopted(copy) && source.kind() != ValueKind.UNSIGNED)
-                || (time && BigQueryRepair.typeOf(own).isTime() && isTextOrSame(newest, own)))
+                || (time && BigQueryCells.typeOf(own).isTime() && isTextOrSame(newest, own)))
         ? own
         : newest;
   }
 
   private static boolean isTextOrSame(@Nullable TableFieldSchema field, TableFieldSchema own) {
-    return field == null
-        || field.equals(own)
-        || BigQueryRepair.typeOf(field) == BigQueryType.STRING;
+    return field == null || field.equals(own) || BigQueryCells.typeOf(field) == BigQueryType.STRING;
   }
 
   /** A column whose type has changed goes on in a sibling that is named after the new type. */
@@ -173,7 +177,7 @@ final class BigQueryCopy implements Copy {
     if (field == null) {
       return null;
     }
-    BigQueryType type = BigQueryRepair.typeOf(field);
+    BigQueryType type = BigQueryCells.typeOf(field);
     String code = type == BigQueryType.BIGNUMERIC ? SpannerType.NUMERIC.name() : type.name();
     return new ColumnType(
         type == BigQueryType.FLOAT64 && source.kind() == ValueKind.FLOAT
@@ -194,7 +198,7 @@ final class BigQueryCopy implements Copy {
     List<CapturedColumn> key = table.kind() == SourceKind.SPANNER ? List.of() : table.key();
     List<Integer> places = key.stream().map(table.columns()::indexOf).toList();
     List<String> older = key.stream().map(column -> ColumnNames.legal(column.name())).toList();
-    List<String> asText = columns.stream().map(name -> name + BigQueryRepair.TEXT_SIBLING).toList();
+    List<String> asText = columns.stream().map(name -> name + BigQueryCells.TEXT_SIBLING).toList();
     select(
         id,
         copy,

@@ -1,7 +1,5 @@
 package dev.spanline.tools.verify;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
 import com.google.cloud.bigquery.storage.v1.ProtoRows;
@@ -10,7 +8,6 @@ import dev.spanline.bigquery.api.ApiFailure;
 import dev.spanline.bigquery.api.AppendConnection;
 import dev.spanline.bigquery.api.Route;
 import dev.spanline.bigquery.api.WriteApi;
-import dev.spanline.bigquery.row.PackedTimes;
 import dev.spanline.bigquery.row.RowBuffer;
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.Binding;
@@ -20,17 +17,11 @@ import dev.spanline.bigquery.schema.MetadataColumns;
 import dev.spanline.bigquery.schema.RowField;
 import dev.spanline.bigquery.schema.TableId;
 import dev.spanline.common.change.TableSchemas.CapturedColumn;
-import dev.spanline.common.spanner.SpannerType;
 import dev.spanline.tools.jdbc.JdbcColumn;
 import dev.spanline.tools.jdbc.ValueKind;
-import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DateTimeException;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalTime;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -54,7 +45,6 @@ import org.jspecify.annotations.Nullable;
  * newer event, in whichever order they arrive. A missing row gets the lowest position.
  */
 final class BigQueryRepair implements TableRepair {
-  static final String TEXT_SIBLING = "__string";
 
   private static final int ROWS_PER_APPEND = 500;
   private static final int BYTES_PER_APPEND = 4 << 20;
@@ -69,6 +59,7 @@ final class BigQueryRepair implements TableRepair {
   private final List<String> columns;
   private final BiConsumer<List<String>, Consumer<List<@Nullable Object>>> scan;
   private final KeyGuess keys;
+  private final BigQueryCells placing;
 
   /** Keys that several rows have, so that nothing says which is the right one. */
   private final Set<String> doubled = new HashSet<>();
@@ -90,10 +81,7 @@ final class BigQueryRepair implements TableRepair {
     this.columns = columns;
     this.scan = scan;
     this.keys = new KeyGuess(source);
-  }
-
-  static BigQueryType typeOf(TableFieldSchema field) {
-    return Objects.requireNonNullElse(BigQueryType.named(field.getType()), BigQueryType.STRING);
+    this.placing = new BigQueryCells(fields);
   }
 
   @Override
@@ -177,7 +165,12 @@ final class BigQueryRepair implements TableRepair {
         cells.putIfAbsent(ColumnNames.legal(column.name()), new BigInteger(text).longValue());
       }
     }
-    placeAsTheSinkDoes(cells);
+    for (CapturedColumn key : source.key()) {
+      if (row.get(source.columns().indexOf(key)) instanceof String text) {
+        placing.fillOlderColumn(cells, key, text);
+      }
+    }
+    placing.moveMisfits(cells);
     cells.put(MetadataColumns.KEY, at.key());
     cells.put(MetadataColumns.POSITION, at.position());
     RowBuffer out = new RowBuffer();
@@ -188,7 +181,7 @@ final class BigQueryRepair implements TableRepair {
       try {
         for (Object value : cell instanceof List<?> list ? list : Collections.singletonList(cell)) {
           if (value != null) {
-            write(out, i + 3, typeOf(fields.get(i)), value.toString());
+            BigQueryCells.write(out, i + 3, BigQueryCells.typeOf(fields.get(i)), value.toString());
           }
         }
       } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
@@ -200,62 +193,6 @@ final class BigQueryRepair implements TableRepair {
     return Optional.of(out.finish());
   }
 
-  /**
-   * What a column cannot hold goes to its text sibling, and a retyped key to its older column too.
-   */
-  private void placeAsTheSinkDoes(Map<String, @Nullable Object> cells) {
-    for (TableFieldSchema field : fields) {
-      String name = field.getName();
-      boolean hasSibling =
-          fields.stream().anyMatch(other -> other.getName().equalsIgnoreCase(name + TEXT_SIBLING));
-      if (hasSibling && cells.get(name) instanceof String text && !fits(field, text)) {
-        cells.put(name + TEXT_SIBLING, cells.remove(name));
-      }
-      for (CapturedColumn key : source.key()) {
-        if (ColumnNames.legal(key.name()).equals(name)
-            && !cells.containsKey(name)
-            && cells.get(columns.get(source.columns().indexOf(key))) instanceof String text) {
-          boolean fromBytes = key.type().element() == SpannerType.BYTES;
-          cells.put(
-              name,
-              fromBytes
-                  ? new String(Base64.getDecoder().decode(text), UTF_8)
-                  : typeOf(field) == BigQueryType.BYTES
-                      ? Base64.getEncoder().encodeToString(text.getBytes(UTF_8))
-                      : text);
-        }
-      }
-    }
-  }
-
-  private static boolean fits(TableFieldSchema field, String text) {
-    try {
-      write(new RowBuffer(), 1, typeOf(field), text);
-      return true;
-    } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
-      return false;
-    }
-  }
-
-  private static void write(RowBuffer out, int field, BigQueryType type, String text) {
-    switch (type) {
-      case BOOL -> out.bool(field, Boolean.parseBoolean(text));
-      case INT64 -> out.int64(field, Long.parseLong(text));
-      case FLOAT64 -> out.float64(field, Double.parseDouble(text));
-      case NUMERIC, BIGNUMERIC -> out.string(field, new BigDecimal(text).toPlainString());
-      case STRING, JSON -> out.string(field, text);
-      case BYTES -> out.bytes(field, Base64.getDecoder().decode(text));
-      case DATE -> out.int64(field, LocalDate.parse(text).toEpochDay());
-      case TIME -> out.int64(field, PackedTimes.packedTime(LocalTime.parse(text)));
-      case DATETIME ->
-          out.int64(
-              field,
-              PackedTimes.packedDateTime(Instant.parse(text.endsWith("Z") ? text : text + "Z")));
-      case TIMESTAMP -> out.int64(field, PackedTimes.micros(Instant.parse(text)));
-      case STRUCT -> throw new IllegalArgumentException();
-    }
-  }
-
   private void append(List<byte[]> rows, Consumer<String> problems) {
     List<RowField> all =
         new ArrayList<>(
@@ -264,12 +201,12 @@ final class BigQueryRepair implements TableRepair {
                 RowField.required(2, "_CHANGE_SEQUENCE_NUMBER", BigQueryType.STRING)));
     for (int i = 0; i < fields.size(); i++) {
       TableFieldSchema field = fields.get(i);
-      if (typeOf(field) != BigQueryType.STRUCT) {
+      if (BigQueryCells.typeOf(field) != BigQueryType.STRUCT) {
         all.add(
             new RowField(
                 i + 3,
                 field.getName(),
-                typeOf(field),
+                BigQueryCells.typeOf(field),
                 "REPEATED".equals(field.getMode()),
                 false,
                 List.of()));

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param server Debezium's {@code topic.prefix}
  * @param jdbc empty for a Spanner table; otherwise the columns' types are set by {@link #in}
  * @param uncompared the columns that the copy has in a form that cannot be compared
+ * @param all every column that the table has, once {@link #among} has given them
  */
 record ComparedTable(
     SourceTable table,
@@ -29,13 +30,26 @@ record ComparedTable(
     SourceKind kind,
     List<CapturedColumn> columns,
     Map<String, JdbcColumn> jdbc,
-    List<String> uncompared) {
+    List<String> uncompared,
+    List<String> all) {
   String name() {
     return table.toString();
   }
 
   String topic() {
     return origin.topic();
+  }
+
+  ComparedTable among(List<String> allColumns) {
+    return new ComparedTable(table, origin, server, kind, columns, jdbc, uncompared, allColumns);
+  }
+
+  /** Generated columns, and those that the stream, the source or the sink leaves out. */
+  List<String> uncopied() {
+    List<String> names = columnNames();
+    return all.stream()
+        .filter(column -> !names.contains(column) && !uncompared.contains(column))
+        .toList();
   }
 
   /** Key columns always stay. */
@@ -81,6 +95,6 @@ record ComparedTable(
   }
 
   private ComparedTable with(List<CapturedColumn> kept, List<String> leftOut) {
-    return new ComparedTable(table, origin, server, kind, kept, jdbc, leftOut);
+    return new ComparedTable(table, origin, server, kind, kept, jdbc, leftOut, all);
   }
 }

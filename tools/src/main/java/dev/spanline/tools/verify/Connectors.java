@@ -2,9 +2,11 @@ package dev.spanline.tools.verify;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Sets;
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.config.SinkKeys;
-import dev.spanline.common.sink.SinkGroups;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.tools.ConnectorFile;
 import dev.spanline.tools.jdbc.DebeziumFile;
@@ -12,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -33,8 +36,8 @@ final class Connectors {
     this.sinkFile = sinkFile;
     if (sourceFile.isSpanlineSource()) {
       SourceConfig config = parse(sourceFile, SourceConfig::new);
-      source = () -> new SpannerSource(config);
-      progressTopic = config.progressTopic();
+      source = () -> new SpannerSource(config, sourceFile.routing());
+      progressTopic = sourceFile.routing().route(config.progressTopic());
     } else {
       DebeziumFile debezium =
           DebeziumFile.of(sourceFile)
@@ -66,32 +69,38 @@ final class Connectors {
       throw new ConfigException(
           sinkFile + " keeps only changelogs. Comparing needs write.mode=current_state or both.");
     }
-    return new BigQueryCopy(sink);
+    return new BigQueryCopy(sink, sinkFile.routing());
   }
 
-  /** The tables that the source publishes, the sink reads, and the user asked for. */
-  List<TablePair> pairs(Source database, Copy copy, Pattern wanted, Consumer<String> warnings) {
+  /**
+   * The tables that the source publishes, the sink writes and the user wants. It names the rest.
+   */
+  List<TablePair> pairs(Source database, Copy copy, Pattern wanted, Consumer<String> report) {
+    Map<String, Supplier<ComparedTable>> published = database.tables();
+    Map<String, List<String>> everything = database.everything();
     List<TablePair> pairs = new ArrayList<>();
-    database
-        .tables()
+    Multimap<String, String> leftOut = LinkedHashMultimap.create();
+    for (String name : new TreeSet<>(Sets.union(everything.keySet(), published.keySet()))) {
+      Supplier<ComparedTable> table = published.get(name);
+      if (!wanted.matcher(name).matches()
+          && (progressTopic != null
+              || !wanted.matcher(name.substring(name.indexOf('.') + 1)).matches())) {
+        leftOut.put("--tables does not match", name);
+      } else if (table == null) {
+        leftOut.put("the source does not publish", name);
+      } else {
+        pair(
+                table.get().among(everything.getOrDefault(name, List.of())),
+                copy,
+                why -> leftOut.put(why, name))
+            .ifPresent(pairs::add);
+      }
+    }
+    leftOut
+        .asMap()
         .forEach(
-            (name, definition) -> {
-              if (wanted.matcher(name).matches()
-                  || (progressTopic == null
-                      && wanted.matcher(name.substring(name.indexOf('.') + 1)).matches())) {
-                ComparedTable table = definition.get();
-                if (table.isKeyless() && sinkFile.isBigQuerySink()) {
-                  warnings.accept(
-                      "Not compared: " + name + " has no key, and so no current state.");
-                } else if (table.columns().isEmpty()) {
-                  warnings.accept("Not compared: " + name + " has no column that can be.");
-                } else if (sinkFile.reads(table.topic())) {
-                  copy.pair(table).ifPresent(pairs::add);
-                } else if (progressTopic == null) {
-                  warnings.accept("Not compared: the sink does not read " + table.topic() + ".");
-                }
-              }
-            });
+            (why, names) ->
+                report.accept("Not compared, since " + why + ": " + String.join(", ", names)));
     if (pairs.isEmpty()) {
       throw new ConfigException(
           "No table is left to compare. %s Check --tables, the source's table filters and the sink's topics."
@@ -100,14 +109,26 @@ final class Connectors {
     return pairs;
   }
 
+  private Optional<TablePair> pair(ComparedTable table, Copy copy, Consumer<String> whyNot) {
+    if (table.isKeyless() && sinkFile.isBigQuerySink()) {
+      whyNot.accept("there is no key, and so no current state");
+    } else if (table.columns().isEmpty()) {
+      whyNot.accept("no column can be");
+    } else if (!sinkFile.reads(table.topic())) {
+      whyNot.accept("the sink does not read " + table.topic());
+    } else {
+      Optional<TablePair> pair = copy.pair(table);
+      if (pair.isEmpty()) {
+        whyNot.accept("the sink drops it, or keeps only a changelog");
+      }
+      return pair;
+    }
+    return Optional.empty();
+  }
+
   /** Why a repair would harm a table's copy, which then is not meant to equal that table. */
   Function<TablePair, Optional<String>> objections(Source database, Copy copy) {
-    boolean transformed =
-        Stream.of(sourceFile, sinkFile)
-            .anyMatch(
-                file ->
-                    file.transforms().stream()
-                        .anyMatch(one -> !file.get(one + "type").endsWith("Router")));
+    boolean transformed = !warnings().isEmpty();
     Map<String, Long> feeders =
         database.tables().values().stream()
             .map(Supplier::get)
@@ -129,8 +150,11 @@ final class Connectors {
 
   List<String> warnings() {
     return Stream.of(sourceFile, sinkFile)
-        .filter(file -> !file.get("transforms").isEmpty())
-        .map(file -> file + " has transforms. What they change will show as differences.")
+        .filter(file -> !file.routing().unfollowed().isEmpty())
+        .map(
+            file ->
+                "%s has transforms that are not followed: %s. What they change will show as differences."
+                    .formatted(file, String.join(", ", file.routing().unfollowed())))
         .toList();
   }
 
@@ -140,7 +164,7 @@ final class Connectors {
   }
 
   String sinkGroup() {
-    return SinkGroups.ofSink(sinkFile.name(), sinkFile.get(SinkGroups.GROUP_KEY));
+    return sinkFile.group();
   }
 
   private static <T> T parse(ConnectorFile file, Function<Map<String, String>, T> parser) {

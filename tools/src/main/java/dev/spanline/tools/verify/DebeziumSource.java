@@ -39,6 +39,11 @@ final class DebeziumSource implements Source {
   }
 
   @Override
+  public Map<String, List<String>> everything() {
+    return database.everything();
+  }
+
+  @Override
   public String describe() {
     return "Debezium captures %s.".formatted(database.tables());
   }
@@ -104,6 +109,7 @@ final class DebeziumSource implements Source {
         connector.kind(),
         columns,
         compared,
-        uncompared);
+        uncompared,
+        List.of());
   }
 }

@@ -1,23 +1,18 @@
 package dev.spanline.tools.verify;
 
+import com.google.common.collect.Maps;
 import dev.spanline.common.change.ProgressTopic;
+import dev.spanline.tools.KafkaView;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Waits until the source's low watermark has passed the time, and then until the sink has committed
@@ -29,24 +24,14 @@ final class KafkaCatchUp implements CatchUp {
   private final Connectors connectors;
   private final Duration settle;
   private final Duration timeout;
-  private final KafkaConsumer<byte[], byte[]> consumer;
-  private final Admin admin;
+  private final KafkaView kafka;
   private long deadline;
 
   KafkaCatchUp(Properties client, Connectors connectors, Duration settle, Duration timeout) {
     this.settle = settle;
     this.connectors = connectors;
     this.timeout = timeout;
-    Properties settings = new Properties();
-    settings.putAll(client);
-    settings.remove("group.id");
-    settings.put("enable.auto.commit", "false");
-    settings.put("allow.auto.create.topics", "false");
-    settings.put("auto.offset.reset", "earliest");
-    settings.put("isolation.level", "read_committed");
-    consumer =
-        new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
-    admin = Admin.create(client);
+    kafka = new KafkaView(client);
   }
 
   @Override
@@ -59,94 +44,58 @@ final class KafkaCatchUp implements CatchUp {
     if (progress != null) {
       awaitWatermark(progress, time);
     }
-    Map<TopicPartition, Long> ends = new HashMap<>();
     // The end of the log, since an open transaction may hide committed records from a consumer.
-    Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
-    topics.forEach(topic -> partitions(topic).forEach(p -> latest.put(p, OffsetSpec.latest())));
-    result(admin.listOffsets(latest).all())
-        .forEach((partition, end) -> ends.put(partition, end.offset()));
-    while (true) {
-      Map<TopicPartition, OffsetAndMetadata> committed =
-          result(
-              admin
-                  .listConsumerGroupOffsets(connectors.sinkGroup())
-                  .partitionsToOffsetAndMetadata());
-      ends.entrySet()
-          .removeIf(end -> isSettled(end.getKey(), committed.get(end.getKey()), end.getValue()));
-      if (ends.isEmpty()) {
-        return;
-      }
-      checkDeadline(
-          "The group " + connectors.sinkGroup() + " has not committed " + ends.keySet(), "sink");
-      CatchUp.sleep(POLL);
+    Map<TopicPartition, Long> ends = kafka.ends(kafka.partitions(Set.copyOf(topics)));
+    while (!kafka.isDecided(ends)) {
+      pause("A transaction on " + topics + " has not ended", "source");
     }
-  }
-
-  private void awaitWatermark(String topic, Instant time) {
-    List<TopicPartition> partitions = partitions(topic);
-    if (partitions.isEmpty()) {
-      throw new KafkaException(
-          "There is no topic " + topic + ". Check that this is the source's cluster.");
-    }
-    consumer.assign(partitions);
-    consumer.seekToEnd(partitions);
-    while (true) {
-      for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-        if (ProgressTopic.watermark(record.value()).filter(at -> !at.isBefore(time)).isPresent()) {
-          return;
-        }
-      }
-      checkDeadline("The low watermark in " + topic + " has not passed " + time, "source");
-    }
-  }
-
-  /** A sink never commits past the markers and aborted records that end a transactional topic. */
-  private boolean isSettled(
-      TopicPartition partition, @Nullable OffsetAndMetadata committed, long end) {
-    long next = committed == null ? 0 : committed.offset();
-    if (next >= end) {
-      return true;
-    }
-    consumer.assign(List.of(partition));
-    consumer.seek(partition, next);
-    while (consumer.position(partition) < end) {
-      if (consumer.poll(POLL).records(partition).stream()
-          .anyMatch(record -> record.offset() < end)) {
-        return false;
-      }
-      checkDeadline("A transaction on " + partition + " has not ended", "source");
-    }
-    return true;
-  }
-
-  private List<TopicPartition> partitions(String topic) {
-    return consumer.partitionsFor(topic).stream()
-        .map(info -> new TopicPartition(topic, info.partition()))
-        .toList();
-  }
-
-  private void checkDeadline(String problem, String connector) {
-    if (System.nanoTime() - deadline > 0) {
-      throw new IllegalStateException(
-          "%s after %d s. Check that the %s is running, or raise --timeout-seconds."
-              .formatted(problem, timeout.toSeconds(), connector));
-    }
-  }
-
-  private static <T> T result(Future<T> call) {
-    try {
-      return call.get();
-    } catch (ExecutionException e) {
-      throw new KafkaException("Kafka refused to list offsets.", e.getCause());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new KafkaException("Interrupted.", e);
+    for (Set<TopicPartition> behind = behind(ends); !behind.isEmpty(); behind = behind(ends)) {
+      pause("The group " + connectors.sinkGroup() + " has not committed " + behind, "sink");
     }
   }
 
   @Override
   public void close() {
-    consumer.close();
-    admin.close();
+    kafka.close();
+  }
+
+  private void awaitWatermark(String topic, Instant time) {
+    Map<TopicPartition, Long> next = new HashMap<>(kafka.ends(kafka.partitions(List.of(topic))));
+    if (next.isEmpty()) {
+      throw new KafkaException(
+          "There is no topic " + topic + ". Check that this is the source's cluster.");
+    }
+    AtomicBoolean passed = new AtomicBoolean();
+    while (!passed.get()) {
+      pause("The low watermark in " + topic + " has not passed " + time, "source");
+      kafka.read(
+          Map.copyOf(next),
+          record -> {
+            next.put(new TopicPartition(topic, record.partition()), record.offset() + 1);
+            ProgressTopic.watermark(record.value())
+                .filter(at -> !at.isBefore(time))
+                .ifPresent(at -> passed.set(true));
+            return true;
+          });
+    }
+  }
+
+  private Set<TopicPartition> behind(Map<TopicPartition, Long> ends) {
+    Map<TopicPartition, Long> committed = kafka.committed(connectors.sinkGroup());
+    Map<TopicPartition, Long> next =
+        Maps.toMap(ends.keySet(), partition -> committed.getOrDefault(partition, 0L));
+    return Maps.filterEntries(
+            kafka.firstRecords(next),
+            first -> first.getValue().offset() < ends.getOrDefault(first.getKey(), 0L))
+        .keySet();
+  }
+
+  private void pause(String problem, String connector) {
+    if (System.nanoTime() - deadline > 0) {
+      throw new IllegalStateException(
+          "%s after %d s. Check that the %s is running, or raise --timeout-seconds."
+              .formatted(problem, timeout.toSeconds(), connector));
+    }
+    CatchUp.sleep(POLL);
   }
 }

@@ -12,6 +12,9 @@ interface Source extends AutoCloseable {
   /** Every table that the connector publishes, under the names that {@code --tables} matches. */
   Map<String, Supplier<ComparedTable>> tables();
 
+  /** The names of the columns of all tables, published or not. */
+  Map<String, List<String>> everything();
+
   /** Says what it has to offer, for a user whose settings leave nothing to compare. */
   String describe();
 

@@ -7,7 +7,9 @@ import com.google.common.util.concurrent.SimpleTimeLimiter;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import com.google.protobuf.Value;
 import dev.spanline.common.change.TableSchemas.CapturedColumn;
+import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.SpannerSettings;
+import dev.spanline.common.spanner.Table;
 import dev.spanline.source.spanner.DatabaseReader;
 import dev.spanline.source.spanner.DatabaseReader.TableRead;
 import dev.spanline.source.spanner.StreamCatalog;
@@ -15,12 +17,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A Spanner database: its tables as the source connector sees them, and their rows. */
@@ -49,6 +53,13 @@ final class SpannerDatabase implements AutoCloseable {
 
   List<String> watchedTables() {
     return withinLimit(catalog::watchedTables);
+  }
+
+  Map<String, List<String>> everything() {
+    return withinLimit(catalog::allTables).stream()
+        .collect(
+            Collectors.toMap(
+                Table::name, table -> table.columns().stream().map(Column::name).toList()));
   }
 
   /** Empty if there is no such table. */

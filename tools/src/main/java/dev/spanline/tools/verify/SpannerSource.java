@@ -7,6 +7,7 @@ import dev.spanline.sink.mapping.SourceTable;
 import dev.spanline.source.config.Concealment;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.publish.Concealer;
+import dev.spanline.tools.Routing;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,9 +21,11 @@ import org.jspecify.annotations.Nullable;
 /** A Spanner database, as Spanline's source publishes it. */
 final class SpannerSource implements Source {
   private final SourceConfig config;
+  private final Routing routing;
   private final SpannerDatabase database;
 
-  SpannerSource(SourceConfig config) {
+  SpannerSource(SourceConfig config, Routing routing) {
+    this.routing = routing;
     this.config = config;
     this.database = new SpannerDatabase(config.spanner(), config.changeStream());
   }
@@ -34,6 +37,11 @@ final class SpannerSource implements Source {
         .filter(config.tables()::accepts)
         .forEach(table -> tables.put(table, () -> published(table)));
     return tables;
+  }
+
+  @Override
+  public Map<String, List<String>> everything() {
+    return database.everything();
   }
 
   @Override
@@ -67,7 +75,10 @@ final class SpannerSource implements Source {
 
   private ComparedTable published(String table) {
     Origin origin =
-        new Origin(config.topics().of(table), config.spanner().database().getDatabase(), table);
+        new Origin(
+            routing.route(config.topics().of(table)),
+            config.spanner().database().getDatabase(),
+            table);
     List<CapturedColumn> captured = database.columns(table);
     Map<String, Concealer> concealers = concealers(table, captured);
     List<CapturedColumn> columns =
@@ -82,7 +93,14 @@ final class SpannerSource implements Source {
                         column.keyOrdinal()))
             .toList();
     return new ComparedTable(
-        new SourceTable("", table), origin, "", SourceKind.SPANNER, columns, Map.of(), List.of());
+        new SourceTable("", table),
+        origin,
+        "",
+        SourceKind.SPANNER,
+        columns,
+        Map.of(),
+        List.of(),
+        List.of());
   }
 
   private Map<String, Concealer> concealers(String table, List<CapturedColumn> columns) {

@@ -94,6 +94,11 @@ final class TableReport {
     if (!pair.source().uncompared().isEmpty()) {
       lines.add("  not compared: " + String.join(", ", pair.source().uncompared()));
     }
+    if (!pair.source().uncopied().isEmpty()) {
+      lines.add(
+          "  not compared, since generated or left out: "
+              + String.join(", ", pair.source().uncopied()));
+    }
     lines.addAll(listed);
     long unlisted = wrongRows() + changing - listed.size();
     if (unlisted > 0) {

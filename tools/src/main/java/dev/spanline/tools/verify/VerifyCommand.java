@@ -1,8 +1,7 @@
 package dev.spanline.tools.verify;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.spanline.tools.ConnectorFile;
+import dev.spanline.tools.ConnectorOptions;
 import dev.spanline.tools.KafkaFailures;
 import dev.spanline.tools.KafkaOptions;
 import java.io.PrintWriter;
@@ -17,6 +16,7 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -46,6 +46,7 @@ public final class VerifyCommand implements Callable<Integer> {
 
   @Spec CommandSpec command = CommandSpec.create();
   @Mixin KafkaOptions kafka = new KafkaOptions();
+  @Mixin ConnectorOptions files = new ConnectorOptions();
 
   @Option(names = "--tables", paramLabel = "REGEX", description = "The source tables to compare.")
   Pattern tables = Pattern.compile(".*");
@@ -82,16 +83,16 @@ public final class VerifyCommand implements Callable<Integer> {
   @Parameters(
       index = "0",
       paramLabel = "SOURCE.json",
-      converter = ConnectorFile.Reader.class,
-      description = "The source connector's JSON file.")
-  @Nullable ConnectorFile sourceFile;
+      showDefaultValue = CommandLine.Help.Visibility.NEVER,
+      description = "The source connector's JSON file, or with --connect its name.")
+  String sourceArgument = "";
 
   @Parameters(
       index = "1",
       paramLabel = "SINK.json",
-      converter = ConnectorFile.Reader.class,
-      description = "The BigQuery or Spanner sink's JSON file.")
-  @Nullable ConnectorFile sinkFile;
+      showDefaultValue = CommandLine.Help.Visibility.NEVER,
+      description = "The same for the BigQuery or Spanner sink.")
+  String sinkArgument = "";
 
   @Override
   public Integer call() {
@@ -100,8 +101,10 @@ public final class VerifyCommand implements Callable<Integer> {
       throw new ParameterException(command.commandLine(), workFolder + " is not a folder.");
     }
     Properties client = kafka.isGiven() ? kafka.clientProperties(command) : null;
+    ConnectorFile source = files.read(sourceArgument, command);
+    ConnectorFile sink = files.read(sinkArgument, command);
     try {
-      return verify(new Connectors(requireNonNull(sourceFile), requireNonNull(sinkFile)), client);
+      return verify(new Connectors(source, sink), client);
     } catch (ConfigException e) {
       throw new ParameterException(command.commandLine(), e.getMessage(), e);
     } catch (KafkaException e) {
@@ -126,7 +129,7 @@ public final class VerifyCommand implements Callable<Integer> {
                     connectors,
                     Duration.ofSeconds(settleSeconds),
                     Duration.ofSeconds(timeoutSeconds))) {
-      List<TablePair> pairs = connectors.pairs(source, copy, tables, err::println);
+      List<TablePair> pairs = connectors.pairs(source, copy, tables, out::println);
       Verifier verifier = new Verifier(source, catchUp, workFolder, maxListed, err);
       List<TableReport> findings = verifier.compare(pairs, repair);
       findings.forEach(table -> table.lines().forEach(out::println));

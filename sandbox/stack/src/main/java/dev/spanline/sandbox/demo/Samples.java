@@ -18,10 +18,10 @@ import java.util.Map;
  * The connectors of {@code config/}, and the databases, dataset, bucket and topic that they name.
  */
 public final class Samples {
-  public static final String EVENTS_TOPIC = "datastream-events";
+  static final String EVENTS_TOPIC = "datastream-events";
 
   static final String DATASET = "shop";
-  static final String BUCKET = "my-bucket";
+  public static final String BUCKET = "my-bucket";
 
   private static final List<String> SOURCE_THEN_SINKS =
       List.of(

@@ -44,6 +44,10 @@ public final class Checkout {
         .toList();
   }
 
+  public static Path toolsZip() {
+    return only(root().resolve("tools/target"), "*.zip");
+  }
+
   public static List<Path> list(Path folder, String glob) {
     List<Path> paths = new ArrayList<>();
     try (DirectoryStream<Path> matches = Files.newDirectoryStream(folder, glob)) {

@@ -32,7 +32,7 @@ public final class ConnectCluster implements AutoCloseable {
       pluginLink = resources.temporaryFolder().resolve("plugins");
       PluginFolders.link(pluginLink, standardPlugins);
       Path morePlugins = resources.temporaryFolder();
-      options.plugins().forEach(runtime -> PluginFolders.addRuntime(morePlugins, runtime));
+      options.plugins().forEach(plugin -> PluginFolders.add(morePlugins, plugin));
       Map<String, String> settings =
           new HashMap<>(sandboxSettings(bootstrapServers, pluginLink + "," + morePlugins));
       settings.putAll(options.settings());

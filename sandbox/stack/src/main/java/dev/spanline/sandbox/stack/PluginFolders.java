@@ -2,6 +2,7 @@ package dev.spanline.sandbox.stack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.spanline.sandbox.process.SandboxException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -39,8 +40,26 @@ final class PluginFolders {
     }
   }
 
+  /** Adds one of {@link WorkerOptions#plugins}. */
+  static void add(Path folder, String plugin) {
+    Path path = Path.of(plugin);
+    try {
+      if (!path.isAbsolute()) {
+        addRuntime(folder, plugin);
+      } else if (Files.isDirectory(path) || plugin.endsWith(".jar")) {
+        Files.createSymbolicLink(
+            Files.createTempDirectory(folder, "plugin").resolve(path.getFileName()), path);
+      } else {
+        unzip(path, Files.createTempDirectory(folder, "plugin"));
+      }
+    } catch (IOException e) {
+      throw new SandboxException(
+          plugin + " is not a plugin's folder, jar or zip. Unpack any other archive first.", e);
+    }
+  }
+
   /** Adds a module of {@code sandbox/runtimes} as a plugin, and gives that plugin's folder. */
-  static Path addRuntime(Path folder, String runtime) {
+  private static Path addRuntime(Path folder, String runtime) {
     try {
       Path plugin = Files.createDirectories(folder.resolve(runtime));
       for (Path jar : Checkout.list(Checkout.runtime(runtime), "*.jar")) {

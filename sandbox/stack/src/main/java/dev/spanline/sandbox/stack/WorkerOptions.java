@@ -1,5 +1,6 @@
 package dev.spanline.sandbox.stack;
 
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,8 @@ import java.util.stream.Stream;
  *
  * @param runtime the module of {@code sandbox/runtimes} that holds the worker's own jars
  * @param settings worker settings, which override the sandbox's own
- * @param plugins modules of {@code sandbox/runtimes} to install beside Spanline's connectors
+ * @param plugins what to install beside Spanline's connectors: modules of {@code sandbox/runtimes},
+ *     or the absolute paths of folders and zips
  * @param environment variables to add to the worker's environment
  */
 public record WorkerOptions(
@@ -53,6 +55,20 @@ public record WorkerOptions(
     changed.put(key, value);
     return new WorkerOptions(
         runtime, workers, Map.copyOf(changed), plugins, jvmOptions, environment);
+  }
+
+  /** With Prometheus's JMX exporter and the shipped rules, at this host:port. */
+  public WorkerOptions withMetrics(String address) {
+    Path agent =
+        Checkout.list(Checkout.runtime("jmx-exporter"), "jmx_prometheus_javaagent-*.jar").get(0);
+    String option =
+        "-javaagent:"
+            + agent
+            + "="
+            + address
+            + ":"
+            + Checkout.root().resolve("monitoring/jmx-exporter.yml");
+    return withJvmOptions(Stream.concat(jvmOptions.stream(), Stream.of(option)).toList());
   }
 
   public WorkerOptions withExactlyOnce() {

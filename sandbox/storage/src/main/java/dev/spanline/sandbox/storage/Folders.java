@@ -1,5 +1,9 @@
 package dev.spanline.sandbox.storage;
 
+import com.google.common.hash.Hashing;
+import com.google.common.io.ByteSource;
+import com.google.common.io.MoreFiles;
+import com.google.common.primitives.Ints;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileSystemException;
@@ -12,6 +16,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
+import java.util.Base64;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -155,11 +160,17 @@ final class Folders {
             lastGeneration,
             now,
             size,
+            crc32c(size == 0 ? ByteSource.empty() : MoreFiles.asByteSource(file)),
             size > 0 && !name.endsWith(".gz") && isGzip(file),
             file,
             version);
     objects.put(name, created);
     return created;
+  }
+
+  private static String crc32c(ByteSource content) throws IOException {
+    return Base64.getEncoder()
+        .encodeToString(Ints.toByteArray(content.hash(Hashing.crc32c()).asInt()));
   }
 
   private static boolean isGzip(Path file) throws IOException {

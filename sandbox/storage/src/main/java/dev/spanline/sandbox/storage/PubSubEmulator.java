@@ -16,6 +16,7 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
@@ -72,6 +73,10 @@ public final class PubSubEmulator implements AutoCloseable {
 
   /** With the attributes alone, as under the payload format NONE. */
   public void announce(String topic, String eventType, StoredObject object) {
+    announce(topic, eventType, object, object.created());
+  }
+
+  public void announce(String topic, String eventType, StoredObject object, Instant time) {
     Map<String, String> attributes =
         Map.of(
             "notificationConfig",
@@ -81,7 +86,7 @@ public final class PubSubEmulator implements AutoCloseable {
             "bucketId", object.bucket(),
             "objectId", object.name(),
             "objectGeneration", Long.toString(object.generation()),
-            "eventTime", object.created().toString());
+            "eventTime", time.toString());
     call(
         "POST",
         "topics/" + topic + ":publish",

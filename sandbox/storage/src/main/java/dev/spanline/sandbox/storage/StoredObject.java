@@ -18,6 +18,7 @@ public record StoredObject(
     long generation,
     Instant created,
     long size,
+    String crc32c,
     boolean gzipped,
     Path file,
     String version) {
@@ -33,6 +34,7 @@ public record StoredObject(
             .put("generation", Long.toString(generation))
             .put("metageneration", "1")
             .put("size", Long.toString(size))
+            .put("crc32c", crc32c)
             .put("storageClass", "STANDARD")
             .put("timeCreated", time)
             .put("updated", time);

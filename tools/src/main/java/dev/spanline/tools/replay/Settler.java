@@ -5,36 +5,35 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** Resends dead letters and marks them as resent, in one Kafka transaction a batch. */
-final class Resender implements AutoCloseable {
+/** Publishes what becomes of some letters and marks them as settled, in one Kafka transaction. */
+final class Settler implements AutoCloseable {
   /** A sink that crashes before its commit reports a record again, soon after the first time. */
   private static final int REMEMBERED_ORIGINS = 200_000;
 
   private final Producer<byte[], byte[]> producer;
-  private final Optional<String> otherTopic;
   private final Set<OriginalRecord> recent = new LinkedHashSet<>();
-  private long sent;
 
-  Resender(Properties given, String transactionalId, Optional<String> otherTopic) {
+  Settler(Properties given, String transactionalId) {
     Properties properties = new Properties();
     properties.put("max.block.ms", "30000");
     // Each record was in Kafka before, so let the topic's own limit decide.
     properties.put("max.request.size", Integer.toString(32 << 20));
+    // A letter that goes back to its topic may have fitted only so.
+    properties.put("compression.type", "gzip");
     properties.putAll(given);
     properties.put("transactional.id", transactionalId);
     this.producer =
         new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
-    this.otherTopic = otherTopic;
   }
 
   /** Ends any other replay of this connector. Only after this can its offsets be trusted. */
@@ -42,41 +41,28 @@ final class Resender implements AutoCloseable {
     producer.initTransactions();
   }
 
-  // The commit fails if any send does.
-  @SuppressWarnings("FutureReturnValueIgnored")
-  void resend(
-      List<DeadLetter> letters,
-      Map<TopicPartition, OffsetAndMetadata> next,
-      ConsumerGroupMetadata group) {
-    List<DeadLetter> firsts =
-        letters.stream().filter(letter -> letter.origin().map(this::isNew).orElse(true)).toList();
-    producer.beginTransaction();
-    for (DeadLetter letter : firsts) {
-      if (otherTopic.isPresent()) {
-        producer.send(letter.resentTo(otherTopic.get(), null));
-      } else {
-        OriginalRecord origin = letter.origin().orElseThrow();
-        producer.send(letter.resentTo(origin.topic(), origin.partition()));
-      }
+  /** False for a second letter of one record. */
+  boolean isFirst(DeadLetter letter) {
+    if (recent.size() == REMEMBERED_ORIGINS) {
+      recent.remove(recent.iterator().next());
     }
-    producer.sendOffsetsToTransaction(next, group);
-    producer.commitTransaction();
-    sent += firsts.size();
+    return letter.origin().map(recent::add).orElse(true);
   }
 
-  long sent() {
-    return sent;
+  // The commit fails if any send does.
+  @SuppressWarnings("FutureReturnValueIgnored")
+  void settle(
+      List<ProducerRecord<byte[], byte[]>> records,
+      Map<TopicPartition, OffsetAndMetadata> next,
+      ConsumerGroupMetadata group) {
+    producer.beginTransaction();
+    records.forEach(producer::send);
+    producer.sendOffsetsToTransaction(next, group);
+    producer.commitTransaction();
   }
 
   @Override
   public void close() {
     producer.close(Duration.ofSeconds(10));
-  }
-
-  private boolean isNew(OriginalRecord origin) {
-    if (recent.size() == REMEMBERED_ORIGINS) {
-      recent.remove(recent.iterator().next());
-    }
-    return recent.add(origin);
   }
 }
