@@ -13,8 +13,9 @@ final class DebeziumChecks {
 
   static void run(DebeziumFile source, Findings findings) {
     ConnectorFile file = source.file();
-    if (file.transforms().stream()
-        .anyMatch(one -> file.get(one + "type").endsWith("ExtractNewRecordState"))) {
+    if (file.list("transforms").stream()
+        .anyMatch(
+            alias -> file.get("transforms." + alias + ".type").endsWith("ExtractNewRecordState"))) {
       findings.problem(
           file, "ExtractNewRecordState removes what orders the events.", "Remove that transform.");
     }

@@ -13,6 +13,7 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
@@ -40,6 +41,7 @@ class VerifyCommandIT {
               "CREATE TABLE people (id bigint PRIMARY KEY, full_name text, score numeric)");
 
   private final Map<String, String> sink = copy.settings();
+  private final Map<String, String> moreOfTheSource = new HashMap<>();
   private final StringWriter out = new StringWriter();
   private final StringWriter err = new StringWriter();
   private Runnable whileWaiting = () -> {};
@@ -60,8 +62,37 @@ class VerifyCommandIT {
     assertThat(verify()).as(err.toString()).isZero();
     assertThat(out.toString().lines())
         .containsExactly(
+            "Not compared, since the sink does not read db.Unread: Unread",
             "Users -> people: 2 rows; 0 missing, 0 extra, 0 different; 0 were in flight, 0 kept changing",
+            "  not compared, since generated or left out: Secret",
             "Tables compared: 1. Wrong rows: 0.");
+    assertThat(err.toString()).isEmpty();
+  }
+
+  @Test
+  void aRouterIsFollowedAndWhatTheStreamLacksIsNamed() throws IOException {
+    source.ddl(
+        "DROP CHANGE STREAM changes",
+        "CREATE CHANGE STREAM changes FOR Users",
+        "ALTER TABLE Users ADD COLUMN Twice INT64 AS (Id * 2) STORED");
+    moreOfTheSource.putAll(
+        Map.of(
+            "transforms",
+            "route",
+            "transforms.route.type",
+            "org.apache.kafka.connect.transforms.RegexRouter",
+            "transforms.route.regex",
+            "db\\.(.*)",
+            "transforms.route.replacement",
+            "cdc-$1"));
+    sink.put("topics", "cdc-Users");
+
+    assertThat(verify()).as(err.toString()).isZero();
+    assertThat(out.toString())
+        .contains(
+            "the source does not publish: Unread",
+            "generated or left out: Secret, Twice",
+            "Tables compared: 1.");
     assertThat(err.toString()).isEmpty();
   }
 
@@ -79,7 +110,9 @@ class VerifyCommandIT {
     assertThat(verify()).as(err.toString()).isOne();
     assertThat(out.toString().lines())
         .containsExactly(
+            "Not compared, since the sink does not read db.Unread: Unread",
             "Users -> people: 5 rows; 1 missing, 1 extra, 1 different; 1 were in flight, 1 kept changing",
+            "  not compared, since generated or left out: Secret",
             "  different (2) in Name",
             "  missing   (3)",
             "  extra     (4)",
@@ -145,6 +178,7 @@ class VerifyCommandIT {
     settings.put("spanner.change.stream", "changes");
     settings.put("topic.prefix", "db");
     settings.put("column.exclude.list", "Users.Secret");
+    settings.putAll(moreOfTheSource);
     List<String> arguments =
         new ArrayList<>(List.of("verify", file("source", settings), file("sink", sink)));
     arguments.addAll(
