@@ -384,7 +384,7 @@
         <excludedGroups/>
       </properties>
     </profile>
-    <!-- See docs/cloud-tests.md. Only integration-tests runs any test under it. -->
+    <!-- See docs/contributing/cloud-tests.md. Only integration-tests runs any test under it. -->
     <profile>
       <id>cloud</id>
       <properties>
@@ -410,7 +410,7 @@
                     <requireProperty>
                       <property>cloud.target</property>
                       <regex>true//|false/[^/]+/[^/]+</regex>
-                      <regexMessage>-Pcloud needs one target. For Google Cloud, set -Dspanline.cloud.project=ID and -Dspanline.cloud.instance=ID. For the local stack, set only -Dspanline.cloud.local. See docs/cloud-tests.md.</regexMessage>
+                      <regexMessage>-Pcloud needs one target. For Google Cloud, set -Dspanline.cloud.project=ID and -Dspanline.cloud.instance=ID. For the local stack, set only -Dspanline.cloud.local. See docs/contributing/cloud-tests.md.</regexMessage>
                     </requireProperty>
                   </rules>
                 </configuration>

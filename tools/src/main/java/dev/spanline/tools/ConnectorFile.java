@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import dev.spanline.common.sink.SinkGroups;
+import dev.spanline.common.watermark.WatermarkSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,7 +48,7 @@ public record ConnectorFile(String origin, Map<String, String> settings) {
   }
 
   /** The keys whose secrets this machine does not have. */
-  Set<String> unresolved() {
+  public Set<String> unresolved() {
     return Maps.filterValues(settings, value -> SECRET.matcher(value).find()).keySet();
   }
 
@@ -98,6 +99,10 @@ public record ConnectorFile(String origin, Map<String, String> settings) {
 
   public boolean isSink() {
     return isSpannerSink() || isBigQuerySink();
+  }
+
+  public boolean keepsWatermark() {
+    return !get(WatermarkSettings.SOURCES).isEmpty();
   }
 
   /** The consumer group of a sink. */

@@ -44,6 +44,7 @@ public final class HttpService {
             .matcher(url.strip());
     Preconditions.checkArgument(parts.matches(), "Give a URL such as http://localhost:8083.");
     base = Ascii.toLowerCase(Objects.toString(parts.group(1), "http://")) + parts.group(3);
+    Preconditions.checkArgument(URI.create(base).getHost() != null, "That is no host's name.");
     login =
         parts.group(2) == null
             ? otherLogin
@@ -86,7 +87,8 @@ public final class HttpService {
       try {
         return new HttpService(url, "");
       } catch (IllegalArgumentException e) {
-        throw new TypeConversionException("Give a URL such as http://localhost:8083.");
+        throw new TypeConversionException(
+            "Give a URL such as http://localhost:8083, with no _ in its host.");
       }
     }
   }

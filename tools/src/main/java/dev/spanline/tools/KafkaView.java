@@ -147,13 +147,15 @@ public final class KafkaView implements AutoCloseable {
   }
 
   /**
-   * The first record from each of these offsets on, where there is one. A sink never commits past
-   * the markers and aborted records that end a transactional topic, so offsets alone cannot tell.
+   * The first record that a group has not committed, in each partition that has one. A sink never
+   * commits past the markers and aborted records that end a transactional topic, so offsets alone
+   * cannot tell.
    */
-  public Map<TopicPartition, Place> firstRecords(Map<TopicPartition, Long> from) {
+  public Map<TopicPartition, Place> unread(
+      Map<TopicPartition, Long> committed, Collection<TopicPartition> partitions) {
     Map<TopicPartition, Place> first = new HashMap<>();
     read(
-        from,
+        Maps.toMap(partitions, partition -> committed.getOrDefault(partition, 0L)),
         record -> {
           first.put(
               new TopicPartition(record.topic(), record.partition()),
@@ -163,10 +165,18 @@ public final class KafkaView implements AutoCloseable {
     return first;
   }
 
-  /** Whether no open transaction hides anything below these offsets from a reader. */
-  public boolean isDecided(Map<TopicPartition, Long> ends) {
-    return consumer.endOffsets(ends.keySet()).entrySet().stream()
-        .allMatch(stable -> stable.getValue() >= ends.getOrDefault(stable.getKey(), 0L));
+  /** Where an open transaction hides the rest of a log from readers, or else its end. */
+  public Map<TopicPartition, Long> decidedEnds(Collection<TopicPartition> partitions) {
+    return consumer.endOffsets(partitions);
+  }
+
+  /**
+   * The partitions in which something below these ends is hidden, with the offset from which it is.
+   */
+  public Map<TopicPartition, Long> undecided(Map<TopicPartition, Long> ends) {
+    return Maps.filterEntries(
+        decidedEnds(ends.keySet()),
+        stable -> stable.getValue() < ends.getOrDefault(stable.getKey(), 0L));
   }
 
   /**
@@ -174,7 +184,7 @@ public final class KafkaView implements AutoCloseable {
    */
   public void read(
       Map<TopicPartition, Long> from, Predicate<ConsumerRecord<byte[], byte[]>> wantsMore) {
-    Map<TopicPartition, Long> open = new HashMap<>(consumer.endOffsets(from.keySet()));
+    Map<TopicPartition, Long> open = new HashMap<>(decidedEnds(from.keySet()));
     consumer.assign(from.keySet());
     try {
       from.forEach(consumer::seek);

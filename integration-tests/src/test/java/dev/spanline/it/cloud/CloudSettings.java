@@ -5,7 +5,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 
-/** What the user has told {@code -Pcloud}; {@code docs/cloud-tests.md} lists the settings. */
+/**
+ * What the user has told {@code -Pcloud}; {@code docs/contributing/cloud-tests.md} lists the
+ * settings.
+ */
 public record CloudSettings(Properties properties, Map<String, String> variables) {
   /** Only the profile sets this, so a project alone sends no other build to Google Cloud. */
   public static final boolean ACTIVE = Boolean.getBoolean("spanline.cloud");

@@ -8,12 +8,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.spanline.it.TestEnvironment;
 import dev.spanline.sandbox.demo.AccountEvents;
 import dev.spanline.sandbox.demo.SampleConfig;
+import dev.spanline.sandbox.process.JsonHttp;
 import dev.spanline.sandbox.process.Loopback;
 import dev.spanline.sandbox.spanner.TestDatabase;
 import dev.spanline.sandbox.stack.AvroRegistry;
 import dev.spanline.sandbox.stack.Connector;
 import dev.spanline.sandbox.stack.Environment;
-import dev.spanline.sandbox.stack.JsonHttp;
 import dev.spanline.sandbox.stack.Topics;
 import dev.spanline.tools.Main;
 import java.io.IOException;
@@ -135,6 +135,27 @@ class ReplayIT {
                 .get(partition)
                 .offset())
         .isEqualTo(2);
+  }
+
+  @Test
+  void expiredLettersLeaveAWatermarksCountOnlyOnTheRecord() throws IOException {
+    settings.put("watermark.sources", "shop");
+    topics.send(List.of(letter(name, 1, Instant.now()), letter(name, 2, Instant.now())));
+    Topics.await(
+        topics
+            .admin()
+            .deleteRecords(
+                Map.of(new TopicPartition(deadLetters, 0), RecordsToDelete.beforeOffset(1)))
+            .all());
+
+    assertRefusedWith(replay("--resend"), "Up to 1 more have expired", "--discard --cause expired");
+    assertThat(replay("--discard", "--cause", "expired").output()).contains("Discarded: 0");
+    assertThat(replay("--resend").output()).contains("Resent: 1").doesNotContain("expired");
+    assertThat(topics.read(deadLetters + ".discarded"))
+        .map(record -> new String(record.value(), UTF_8))
+        .singleElement()
+        .asString()
+        .contains("\"most_letters\":1");
   }
 
   @Test
@@ -329,7 +350,10 @@ class ReplayIT {
   }
 
   private void assertRefused(String... words) throws IOException {
-    Run refused = replay("--resend", "--to-topic", name);
+    assertRefusedWith(replay("--resend", "--to-topic", name), words);
+  }
+
+  private void assertRefusedWith(Run refused, String... words) {
     assertThat(refused.exitCode()).isOne();
     assertThat(refused.output()).contains(words);
     assertThat(topics.read(name)).isEmpty();

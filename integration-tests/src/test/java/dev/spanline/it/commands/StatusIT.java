@@ -32,6 +32,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -198,6 +201,34 @@ class StatusIT {
             "stood still",
             "Retrying calls to BigQuery that failed: 1 table",
             Loopback.address(standIn.restPort()));
+  }
+
+  @Test
+  void namesAnOpenTransactionThatHidesRecords() {
+    Connector sink = sinkOn("sink", database().settings());
+    try (KafkaProducer<String, String> producer =
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", topics.bootstrapServers(), "transactional.id", name),
+            new StringSerializer(),
+            new StringSerializer())) {
+      producer.initTransactions();
+      producer.beginTransaction();
+      producer.send(new ProducerRecord<>(sink.name(), event("p", 1, 1)));
+      producer.flush();
+
+      assertThat(run("--stall-seconds", "1").output)
+          .contains(
+              "An open Kafka transaction hides the records of " + sink.name(),
+              "not ready",
+              "Not healthy.");
+      producer.abortTransaction();
+    }
+    Run aborted =
+        Waiting.lastOf(
+            Waiting.LIMIT,
+            () -> run("--stall-seconds", "1"),
+            run -> run.output.contains(": ready"));
+    assertThat(aborted.output).contains("caught up", "Not checked: its source", "Healthy.");
   }
 
   @Test

@@ -10,7 +10,7 @@ import java.io.IOException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The steps of {@code docs/migrating.md}, with the samples as they are shipped. */
+/** A migration with Debezium, with the samples as they are shipped. */
 class FiveStepsIT {
   @Test
   void mariaDb() throws IOException {

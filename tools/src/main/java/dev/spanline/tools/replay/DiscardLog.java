@@ -12,6 +12,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** The record of what was given up. It holds no row's values, and is kept for good. */
 record DiscardLog(String connector, String deadLetterTopic, String reason) {
+  static final String EXPIRED = "They expired before they were resent.";
+
   String topic() {
     return deadLetterTopic + ".discarded";
   }
@@ -36,8 +38,7 @@ record DiscardLog(String connector, String deadLetterTopic, String reason) {
   }
 
   ProducerRecord<byte[], byte[]> entryForExpired(long offsets) {
-    return record(
-        entry("Retention removed up to " + offsets + " letters before they were resent."));
+    return record(entry(EXPIRED).put("most_letters", offsets));
   }
 
   private ObjectNode entry(String cause) {

@@ -22,8 +22,7 @@ final class Futility {
           Pattern.compile(
               "It truncates table|It is no insert, update or delete|is not an insert, an update or a delete"),
           "the sink cannot apply such a change. Make it in the copy as the cause says",
-          Pattern.compile(
-              "It has no Kafka key, which|It has no source\\.ts_ns|It is a change record without a row"),
+          Pattern.compile("It has no source\\.ts_ns|It is a change record without a row"),
           "its producer left something out. Correct that, then have the row sent anew");
 
   private Futility() {}

@@ -1,6 +1,5 @@
 package dev.spanline.tools.replay;
 
-import com.google.common.collect.Maps;
 import dev.spanline.tools.KafkaView;
 import dev.spanline.tools.ProgressBar;
 import java.io.PrintWriter;
@@ -11,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
@@ -32,60 +30,21 @@ final class PendingLetters implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   private final Consumer<byte[], byte[]> consumer;
-  private final Map<TopicPartition, Long> starts = new HashMap<>();
-  private final Map<TopicPartition, Long> ends = new HashMap<>();
-  private final Map<TopicPartition, Long> expired = new HashMap<>();
+  private final Map<TopicPartition, Long> starts;
+  private final Map<TopicPartition, Long> ends;
 
-  PendingLetters(Properties given, String group) {
+  PendingLetters(Properties given, String group, LetterRange range) {
+    starts = range.starts();
+    ends = range.ends();
     Properties properties = KafkaView.readerSettings(given);
     properties.put("group.id", group);
     consumer =
         new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
-  }
-
-  /** Fixes the range to read; false if there is no such topic. */
-  boolean open(String topic) {
-    List<TopicPartition> partitions =
-        consumer.partitionsFor(topic).stream()
-            .map(info -> new TopicPartition(topic, info.partition()))
-            .toList();
-    consumer.assign(partitions);
-    ends.putAll(consumer.endOffsets(partitions));
-    Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(Set.copyOf(partitions));
-    consumer
-        .beginningOffsets(partitions)
-        .forEach(
-            (partition, first) -> {
-              OffsetAndMetadata next = committed.get(partition);
-              long settled = next == null ? 0 : next.offset();
-              // An offset beyond the end is one of an earlier topic of this name.
-              starts.put(
-                  partition,
-                  settled > ends.getOrDefault(partition, 0L) ? first : Math.max(first, settled));
-              if (first > settled) {
-                expired.put(partition, first - settled);
-              }
-            });
-    return !partitions.isEmpty();
+    consumer.assign(starts.keySet());
   }
 
   ConsumerGroupMetadata group() {
     return consumer.groupMetadata();
-  }
-
-  /** The offsets that follow the range, with any markers of transactions at its end. */
-  Map<TopicPartition, OffsetAndMetadata> ends() {
-    return Map.copyOf(Maps.transformValues(ends, OffsetAndMetadata::new));
-  }
-
-  /** The ends of the partitions in which no letter has expired. */
-  Map<TopicPartition, OffsetAndMetadata> endsOfWholePartitions() {
-    return Maps.filterKeys(ends(), partition -> !expired.containsKey(partition));
-  }
-
-  /** How many offsets retention has removed that the group had not passed. */
-  long expired() {
-    return expired.values().stream().mapToLong(Long::longValue).sum();
   }
 
   /** Reads the whole range, in batches, each with the offset that follows it. */

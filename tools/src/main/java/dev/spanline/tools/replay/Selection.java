@@ -68,9 +68,17 @@ final class Selection {
     return cause != null || !tables.isEmpty() || !offsets.isEmpty();
   }
 
+  /** Of expired letters nothing is known but this cause. */
+  boolean takesExpired() {
+    return tables.isEmpty() && offsets.isEmpty() && takes(DiscardLog.EXPIRED);
+  }
+
+  private boolean takes(String text) {
+    return cause == null || text.toLowerCase(Locale.ROOT).contains(cause.toLowerCase(Locale.ROOT));
+  }
+
   boolean takes(DeadLetter letter) {
-    return (cause == null
-            || letter.cause().toLowerCase(Locale.ROOT).contains(cause.toLowerCase(Locale.ROOT)))
+    return takes(letter.cause())
         && (tables.isEmpty() || tables.stream().map(String::strip).anyMatch(letter::isOfTable))
         && (offsets.isEmpty()
             || letter

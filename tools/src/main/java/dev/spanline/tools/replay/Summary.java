@@ -27,10 +27,14 @@ final class Summary {
 
   void add(DeadLetter letter) {
     total++;
-    old += letter.firstPublished().isBefore(oldBefore) ? 1 : 0;
-    withoutOrigin += letter.origin().isEmpty() ? 1 : 0;
     String cause = letter.cause();
-    futile += Futility.of(cause).isPresent() ? 1 : 0;
+    // A futile letter is sent only with --force, which also overrules its age.
+    if (Futility.of(cause).isPresent()) {
+      futile++;
+    } else if (letter.firstPublished().isBefore(oldBefore)) {
+      old++;
+    }
+    withoutOrigin += letter.origin().isEmpty() ? 1 : 0;
     causes.merge(
         causes.size() < MOST_CAUSES || causes.containsKey(cause) ? cause : OTHER_CAUSES,
         new Tally(1, letter.hasFailedAgain() ? 1 : 0, letter.place()),

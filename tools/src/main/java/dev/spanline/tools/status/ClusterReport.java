@@ -40,22 +40,18 @@ record ClusterReport(
       one.problems.forEach(problem -> append(text, "Why: ", problem));
       one.notes.forEach(note -> append(text, "Note:", note));
     }
-    for (Cutover cutover : cutovers) {
-      text.append("Cutover of ")
-          .append(cutover.sink())
-          .append(
-              cutover.obstacles().isEmpty()
-                  ? ": ready. It has applied all that its sources have published."
-                  : ": not ready; " + String.join("; ", cutover.obstacles()) + ".")
-          .append('\n');
-    }
+    cutovers.forEach(cutover -> text.append(cutover.text()).append('\n'));
     problems.stream()
         .distinct()
         .forEach(problem -> text.append("PROBLEM  ").append(problem).append('\n'));
     if (connectors.isEmpty() && problems.isEmpty()) {
       return "The cluster has no Spanline connector.\n";
     }
-    return text.append(isHealthy() ? "Healthy.\n" : "Not healthy.\n").toString();
+    return text.append(
+            !isHealthy()
+                ? "Not healthy.\n"
+                : undecided().isEmpty() ? "Healthy.\n" : "Not known yet.\n")
+        .toString();
   }
 
   /** On one line, so that a watch gives a line for each look. */
@@ -74,7 +70,8 @@ record ClusterReport(
               .put("name", one.name)
               .put("kind", one.kind)
               .put("state", one.state)
-              .put("healthy", one.problems.isEmpty());
+              .put("healthy", one.problems.isEmpty())
+              .put("undecided", one.undecided);
       one.figures.forEach((key, value) -> entry.set(key, json.valueToTree(value)));
       entry.set("problems", json.valueToTree(one.problems));
       entry.set("notes", json.valueToTree(one.notes));
@@ -85,7 +82,8 @@ record ClusterReport(
                   entry
                       .putObject("cutover")
                       .put("ready", cutover.obstacles().isEmpty())
-                      .set("obstacles", json.valueToTree(cutover.obstacles())));
+                      .putPOJO("obstacles", cutover.obstacles())
+                      .putPOJO("unchecked", cutover.unchecked()));
     }
     return root + "\n";
   }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** What was found out about one connector. */
 final class Health {
@@ -34,6 +35,9 @@ final class Health {
 
   /** For a sink, the timestamp of the newest record in its topics. */
   Instant newestRecord = Instant.EPOCH;
+
+  /** For a source that can tell, a time up to which it has found all that there is. */
+  Optional<Instant> publishedUpTo = Optional.empty();
 
   Health(String name, String kind, String state) {
     this.name = name;

@@ -22,10 +22,14 @@ record Look(
     Function<Deployed, List<String>> diagnosis) {
   /** Whether a connector's work is stuck. It marks the report if that is too early to say. */
   boolean isStuck(Health health, Object thing, Object position, Duration allowance) {
-    // A worker by default stores offsets once a minute, and a little late.
+    // The time is taken now, since a look can be slow. A worker by default stores offsets once a
+    // minute, and a little late.
     Stillness.Verdict verdict =
         stillness.judge(
-            List.of(health.name, thing), position, limit.plus(limit.dividedBy(20)).plus(allowance));
+            List.of(health.name, thing),
+            position,
+            Instant.now(),
+            limit.plus(limit.dividedBy(20)).plus(allowance));
     health.undecided |= verdict == Stillness.Verdict.UNDECIDED;
     return verdict == Stillness.Verdict.STUCK;
   }

@@ -2,33 +2,31 @@ package dev.spanline.tools.status;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.HashMultiset;
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import dev.spanline.common.config.Spelling;
 import dev.spanline.common.sink.DeadLetters;
-import dev.spanline.common.sink.SinkGroups;
 import dev.spanline.tools.ConnectorFile;
 import dev.spanline.tools.KafkaView;
 import dev.spanline.tools.Wording;
 import dev.spanline.tools.replay.DeadLetter;
+import dev.spanline.tools.replay.LetterRange;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 
-/** Judges a sink by its consumer group, its dead letters and its metrics. */
+/** Judges a sink by its consumer group and its dead letters. */
 final class SinkHealth {
   private static final int MOST_LETTERS = 10_000;
   private static final int LONGEST_CAUSE = 400;
+
+  /** A sink never commits past the markers that end the last transactions of a source's tasks. */
+  private static final int TRAILING_MARKERS = 8;
 
   private final Look look;
   private final KafkaView kafka;
@@ -47,7 +45,8 @@ final class SinkHealth {
   void judge(Set<String> allTopics) {
     boolean running = health.problems.isEmpty();
     List<String> topics = allTopics.stream().filter(file::reads).toList();
-    List<Health.Finding> waits = waits();
+    SinkFigures figures = new SinkFigures(look, health);
+    List<Health.Finding> waits = figures.waits();
     if (topics.isEmpty()) {
       String key = file.get("topics").isEmpty() ? "topics.regex" : "topics";
       List<String> nearest =
@@ -67,32 +66,19 @@ final class SinkHealth {
       health.note(
           "There is no topic " + Wording.some(missing) + ".",
           "Correct topics, unless that is still to come.");
+      health.unfinished.add("a topic that it lists does not exist");
     }
     health.notes.addAll(waits);
     deadLetters();
-    doubtfulEvents();
-    LongSummaryStatistics applied = look.metrics().of(sink.name(), "applied-watermark-ms");
-    if (applied.getSum() > 0) {
-      Instant time = Instant.ofEpochMilli(applied.getMax());
-      health.figure(
-          "applied_watermark",
-          time.toString(),
-          "applied up to " + Wording.time(look.since(time)) + " ago");
-    }
+    figures.reportDoubtfulEvents();
+    figures.reportWatermark();
   }
 
   private void backlog(
       List<TopicPartition> partitions, boolean running, List<Health.Finding> waits) {
     Map<TopicPartition, Long> committed = kafka.committed(file.group());
     Map<TopicPartition, Long> starts = kafka.starts(partitions);
-    Map<TopicPartition, KafkaView.Place> unread =
-        kafka.firstRecords(
-            Maps.toMap(
-                partitions,
-                partition ->
-                    Math.max(
-                        committed.getOrDefault(partition, 0L),
-                        starts.getOrDefault(partition, 0L))));
+    Map<TopicPartition, KafkaView.Place> unread = kafka.unread(committed, partitions);
     Map<TopicPartition, Long> ends = kafka.ends(partitions);
     long records =
         unread.entrySet().stream()
@@ -120,7 +106,7 @@ final class SinkHealth {
             .filter(
                 partition ->
                     committed.getOrDefault(partition, Long.MAX_VALUE)
-                        < starts.getOrDefault(partition, 0L) - 1)
+                        < starts.getOrDefault(partition, 0L) - TRAILING_MARKERS)
             .toList();
     if (!overtaken.isEmpty()) {
       health.problem(
@@ -129,6 +115,7 @@ final class SinkHealth {
               + ".",
           "Raise the topics' retention, and run spanline verify --repair or take a snapshot.");
     }
+    hiddenByTransactions(kafka.undecided(ends));
     if (running) {
       stuck(
           unread.entrySet().stream()
@@ -139,6 +126,28 @@ final class SinkHealth {
               .map(Map.Entry::getKey)
               .collect(Collectors.toSet()),
           waits);
+    }
+  }
+
+  private void hiddenByTransactions(Map<TopicPartition, Long> from) {
+    if (!from.isEmpty()) {
+      health.unfinished.add("a Kafka transaction is open");
+    }
+    List<TopicPartition> hanging =
+        from.entrySet().stream()
+            .filter(
+                open ->
+                    look.isStuck(
+                        health,
+                        List.of("transaction", open.getKey()),
+                        open.getValue(),
+                        Duration.ZERO))
+            .map(Map.Entry::getKey)
+            .toList();
+    if (!hanging.isEmpty()) {
+      health.problem(
+          "An open Kafka transaction hides the records of " + Wording.some(hanging) + ".",
+          "Check its producer. If that is gone, find it with kafka-transactions.sh find-hanging, and abort it.");
     }
   }
 
@@ -182,49 +191,17 @@ final class SinkHealth {
         + ".";
   }
 
-  private List<Health.Finding> waits() {
-    List<Health.Finding> waits = new ArrayList<>();
-    long events = metric("waiting-events") + metric("deferred-records");
-    if (events > 0) {
-      health.figures.put("waiting_events", events);
-      waits.add(
-          new Health.Finding(
-              "Waiting for a parent, a unique value or DDL: "
-                  + Wording.count(events, "event")
-                  + ".",
-              "The worker's log names one. Supply the missing rows; after wait.timeout.ms the events become dead letters."));
-    }
-    long forColumn = metric("tables-waiting-for-column");
-    if (forColumn > 0) {
-      health.figures.put("tables_waiting_for_column", forColumn);
-      waits.add(
-          new Health.Finding(
-              "Waiting for BigQuery to accept a new column: "
-                  + Wording.count(forColumn, "table")
-                  + ".",
-              "Wait. That usually takes under a minute, and at times hours."));
-    }
-    long failing = metric("tables-stalled") - forColumn;
-    if (failing > 0) {
-      health.figures.put("tables_retrying", failing);
-      waits.add(
-          new Health.Finding(
-              "Retrying calls to BigQuery that failed: " + Wording.count(failing, "table") + ".",
-              "The worker's log has the table, the address and the error."));
-    }
-    return waits;
-  }
-
   private void deadLetters() {
-    String topic = file.get(DeadLetters.TOPIC);
-    if (topic.isEmpty()) {
+    if (file.get(DeadLetters.TOPIC).isEmpty()) {
       return;
     }
-    Map<TopicPartition, Long> settled = kafka.committed(SinkGroups.ofReplay(sink.name()));
+    LetterRange range = LetterRange.of(kafka, file);
+    if (range.expired() > 0) {
+      expired(range);
+    }
     Multiset<String> causes = HashMultiset.create();
     kafka.read(
-        Maps.toMap(
-            kafka.partitions(List.of(topic)), partition -> settled.getOrDefault(partition, 0L)),
+        range.starts(),
         record -> {
           DeadLetter letter = new DeadLetter(record);
           if (letter.belongsTo(sink.name())) {
@@ -245,28 +222,14 @@ final class SinkHealth {
     }
   }
 
-  private void doubtfulEvents() {
-    Map<String, String> meanings =
-        ImmutableMap.of(
-            "tied",
-            "another had the same position",
-            "overruled",
-            "the log calls them old, though the clock does not");
-    meanings.forEach(
-        (kind, meaning) -> {
-          long count = metric(kind + "-events-total");
-          if (count > 0) {
-            health.figures.put(kind + "_events", count);
-            health.note(
-                "Skipped as %s, since %s: %s."
-                    .formatted(kind, meaning, Wording.count(count, "event")),
-                "Compare the rows that the worker's log names with the source. A restart clears the count.");
-            health.unfinished.add("it has " + kind + " events");
-          }
-        });
-  }
-
-  private long metric(String attribute) {
-    return look.metrics().sum(sink.name(), attribute);
+  private void expired(LetterRange range) {
+    Health.Finding finding =
+        new Health.Finding(
+            "Up to "
+                + Wording.count(range.expired(), "dead letter")
+                + " expired with no known resend.",
+            "Run spanline verify --repair, and then spanline replay --discard --cause expired.");
+    (range.everSettled() || file.keepsWatermark() ? health.problems : health.notes).add(finding);
+    health.unfinished.add("dead letters have expired");
   }
 }

@@ -3,6 +3,9 @@ package dev.spanline.tools.status;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Maps;
+import dev.spanline.common.config.GcpSettings;
+import dev.spanline.common.spanner.SpannerSettings;
 import dev.spanline.datastream.config.FilesConfig;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.lineage.SourceProgress;
@@ -11,7 +14,10 @@ import dev.spanline.tools.ConnectApi;
 import dev.spanline.tools.Wording;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.common.KafkaException;
 
@@ -22,6 +28,9 @@ record SourceHealth(Look look) {
 
   /** The time that a fresh watermark may take to be stored. */
   private static final Duration STORING = Duration.ofSeconds(5);
+
+  private static final Set<String> TIMING_KEYS =
+      Set.of("progress.interval.ms", "heartbeat.interval.ms", "end.timestamp");
 
   Health ofSpanner(Deployed source) {
     Health health = source.health("Spanner source", look.connect());
@@ -62,6 +71,8 @@ record SourceHealth(Look look) {
       health.unfinished.add("only the metrics of all workers show whether it has read every file");
       return health;
     }
+    health.publishedUpTo =
+        Optional.of(Instant.ofEpochMilli(look.metrics().of(name, "listed-ms").getMin()));
     long waiting = look.metrics().sum(name, "files-waiting");
     health.figure("files_waiting", waiting, Wording.count(waiting, "file") + " waiting");
     if (waiting > 0) {
@@ -91,8 +102,11 @@ record SourceHealth(Look look) {
   Health ofDebezium(Deployed source) {
     Health health = source.health("Debezium source", look.connect());
     try {
-      if (look.connect()
-          .offsets(source.name())
+      JsonNode offsets = look.connect().offsets(source.name());
+      if (offsets.isEmpty()) {
+        health.unfinished.add("it has stored no offset");
+      }
+      if (offsets
           .valueStream()
           .map(one -> one.path("offset"))
           .anyMatch(SourceHealth::isInSnapshot)) {
@@ -103,6 +117,7 @@ record SourceHealth(Look look) {
       health.note(
           "Its offsets cannot be read. " + e.getMessage(),
           "Check by its own log that its snapshot has ended.");
+      health.unfinished.add("its offsets cannot be read");
     }
     return health;
   }
@@ -115,7 +130,25 @@ record SourceHealth(Look look) {
   }
 
   private void judge(Deployed source, Health health, SourceProgress progress, Object offsets) {
-    SourceConfig config = new SourceConfig(source.file().settings());
+    // Only these, since the others may name secrets that this machine lacks.
+    Map<String, String> settings =
+        new HashMap<>(
+            Map.of(
+                GcpSettings.PROJECT_ID,
+                "any",
+                SpannerSettings.INSTANCE_ID,
+                "any",
+                SpannerSettings.DATABASE_ID,
+                "any",
+                "spanner.change.stream",
+                "any",
+                "topic.prefix",
+                "any"));
+    settings.putAll(
+        Maps.filterKeys(
+            source.file().settings(),
+            key -> TIMING_KEYS.contains(key) && !source.file().unresolved().contains(key)));
+    SourceConfig config = new SourceConfig(settings);
     Duration step = config.progressInterval().plus(config.heartbeatInterval());
     progress.watermark().ifPresent(time -> health.figures.put("watermark", time.toString()));
     boolean running = health.problems.isEmpty();
@@ -154,9 +187,7 @@ record SourceHealth(Look look) {
     } else {
       health.summary.add("no watermark yet");
     }
-    if (behind.compareTo(look.limit().plus(step).plus(STORING)) > 0) {
-      health.unfinished.add("it is behind");
-    }
+    health.publishedUpTo = Optional.of(watermark);
     if (running
         && behind.compareTo(step.plus(STORING)) > 0
         && look.isStuck(health, "watermark", watermark, step)) {

@@ -18,23 +18,21 @@ final class Stillness {
 
   private Map<Object, Seen> before = Map.of();
   private Map<Object, Seen> current = new HashMap<>();
-  private Instant now = Instant.EPOCH;
-  private boolean first = true;
+  private int looks;
 
   /** Begins a look. What the last one did not mention had no work, and is forgotten. */
-  void look(Instant time) {
-    first = now.equals(Instant.EPOCH);
+  void look() {
+    looks++;
     before = current;
     current = new HashMap<>();
-    now = time;
   }
 
-  Verdict judge(Object thing, Object position, Duration limit) {
+  Verdict judge(Object thing, Object position, Instant now, Duration limit) {
     Seen last = before.get(thing);
     // Work that came after the first look proves nothing either way, and a busy cluster always has
     // some.
     Seen seen =
-        last != null && last.position.equals(position) ? last : new Seen(position, now, !first);
+        last != null && last.position.equals(position) ? last : new Seen(position, now, looks > 1);
     current.put(thing, seen);
     if (Duration.between(seen.since, now).compareTo(limit) >= 0) {
       return Verdict.STUCK;

@@ -4,12 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import dev.spanline.common.sink.DeadLetters;
+import dev.spanline.common.sink.SinkGroups;
 import dev.spanline.datastream.config.FilesConfig;
 import dev.spanline.tools.ConnectApi;
 import dev.spanline.tools.ConnectorFile;
 import dev.spanline.tools.HttpService;
 import dev.spanline.tools.KafkaFailures;
 import dev.spanline.tools.KafkaView;
+import dev.spanline.tools.Wording;
 import dev.spanline.tools.jdbc.DebeziumFile;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -27,6 +30,9 @@ import org.apache.kafka.common.KafkaException;
 
 /** Looks at a cluster, again and again. */
 final class Survey {
+  private static final List<String> SUBSCRIPTION_KEYS =
+      List.of("topics", "topics.regex", DeadLetters.TOPIC, SinkGroups.GROUP_KEY);
+
   private final ConnectApi connect;
   private final KafkaView kafka;
   private final List<HttpService> exporters;
@@ -51,7 +57,7 @@ final class Survey {
   ClusterReport look() {
     ClusterReport report =
         new ClusterReport(Instant.now(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    stillness.look(report.time());
+    stillness.look();
     Look look =
         new Look(
             report.time(),
@@ -87,7 +93,15 @@ final class Survey {
       Health health =
           sink.health(sink.file().isSpannerSink() ? "Spanner sink" : "BigQuery sink", connect);
       report.connectors().add(health);
-      if (topics
+      List<String> hidden =
+          SUBSCRIPTION_KEYS.stream().filter(sink.file().unresolved()::contains).toList();
+      if (!hidden.isEmpty()) {
+        health.problem(
+            "Its topics are not known, since only the workers can fill in "
+                + Wording.some(hidden)
+                + ".",
+            "Run this on a worker, or give this machine that file or variable.");
+      } else if (topics
           .flatMap(
               names ->
                   askKafka(
@@ -115,18 +129,25 @@ final class Survey {
     }
   }
 
-  /** Where a router hides the answer, any source with one may be the sink's. */
+  /** By the topics that there are, or else by the start of the names that the sink asks for. */
   private static boolean feeds(Deployed source, Deployed sink, Optional<Set<String>> topics) {
     ConnectorFile file = source.file();
-    if (!file.get("transforms").isEmpty()) {
-      return true;
+    if (sink.file().unresolved().contains("topics.regex")) {
+      return false;
     }
-    return file.isDatastreamSource()
-        ? sink.file().reads(file.get(FilesConfig.TOPIC))
-        : topics.orElse(Set.of()).stream()
-            .anyMatch(
-                topic ->
-                    topic.startsWith(file.get("topic.prefix") + ".") && sink.file().reads(topic));
+    if (file.isDatastreamSource()) {
+      return sink.file().reads(file.routing().route(file.get(FilesConfig.TOPIC)));
+    }
+    String start =
+        file.routing().route(file.get("topic.prefix") + ".any.any").replaceFirst("(any.?)*$", "");
+    String asked =
+        ","
+            + (sink.file().get("topics") + sink.file().get("topics.regex"))
+                .replaceAll("[\\\\\\[\\] ^(]", "");
+    return !start.isEmpty()
+        && (asked.contains("," + start)
+            || topics.orElse(Set.of()).stream()
+                .anyMatch(topic -> topic.startsWith(start) && sink.file().reads(topic)));
   }
 
   private static <T> Optional<T> askKafka(ClusterReport report, Supplier<T> question) {

@@ -5,17 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
-import com.google.auth.Credentials;
-import com.google.cloud.NoCredentials;
-import com.google.cloud.bigquery.BigQuery;
-import com.google.cloud.bigquery.BigQueryOptions;
-import com.google.cloud.bigquery.DataFormatOptions;
-import com.google.cloud.bigquery.Field;
-import com.google.cloud.bigquery.FieldValue;
-import com.google.cloud.bigquery.FieldValueList;
-import com.google.cloud.bigquery.LegacySQLTypeName;
-import com.google.cloud.bigquery.QueryJobConfiguration;
-import com.google.cloud.bigquery.TableResult;
+import dev.spanline.bigquery.api.BigQuery;
 import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.config.Origin;
 import dev.spanline.bigquery.config.TableRules;
@@ -37,8 +27,6 @@ import dev.spanline.tools.Routing;
 import dev.spanline.tools.jdbc.JdbcColumn;
 import dev.spanline.tools.jdbc.ValueKind;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -56,24 +44,15 @@ final class BigQueryCopy implements Copy {
 
   private final TableRules rules;
   private final Routing routing;
-  private final dev.spanline.bigquery.api.BigQuery api;
-  private final BigQuery queries;
+  private final BigQuery api;
+  private final BigQueryQueries queries;
 
   BigQueryCopy(BigQuerySinkConfig config, Routing routing) {
     this.routing = routing;
     this.config = config;
     rules = new TableRules(config);
-    api = dev.spanline.bigquery.api.BigQuery.open(config, Duration.ofMinutes(1));
-    Credentials credentials = config.credentials();
-    queries =
-        BigQueryOptions.newBuilder()
-            .setHost(config.restUrl())
-            .setProjectId(config.jobProject())
-            .setCredentials(credentials == null ? NoCredentials.getInstance() : credentials)
-            // Otherwise timestamps come as floating-point seconds.
-            .setDataFormatOptions(DataFormatOptions.newBuilder().useInt64Timestamp(true).build())
-            .build()
-            .getService();
+    api = BigQuery.open(config, Duration.ofMinutes(1));
+    queries = new BigQueryQueries(config);
   }
 
   @Override
@@ -199,7 +178,7 @@ final class BigQueryCopy implements Copy {
     List<Integer> places = key.stream().map(table.columns()::indexOf).toList();
     List<String> older = key.stream().map(column -> ColumnNames.legal(column.name())).toList();
     List<String> asText = columns.stream().map(name -> name + BigQueryCells.TEXT_SIBLING).toList();
-    select(
+    queries.select(
         id,
         copy,
         Stream.of(columns, older, asText).flatMap(List::stream).toList(),
@@ -223,37 +202,6 @@ final class BigQueryCopy implements Copy {
           }
           rows.accept(row.subList(0, columns.size()));
         });
-  }
-
-  /** By a query, since listing a table leaves out the changes that are not merged yet. */
-  private void select(
-      TableId id, Table copy, List<String> columns, Consumer<List<@Nullable Object>> rows) {
-    Projection projection =
-        new Projection(
-            columns, Binding.fields(copy).stream().map(TableFieldSchema::getName).toList());
-    if (projection.present().isEmpty()) {
-      return;
-    }
-    // No column's name can hold a backtick or a backslash.
-    TableResult result =
-        query("SELECT `" + String.join("`, `", projection.present()) + "` FROM " + id.sql());
-    List<Field> types = requireNonNull(result.getSchema()).getFields();
-    for (FieldValueList values : result.iterateAll()) {
-      List<@Nullable Object> row = new ArrayList<>();
-      for (int i = 0; i < values.size(); i++) {
-        row.add(plain(types.get(i), values.get(i)));
-      }
-      rows.accept(projection.widen(row));
-    }
-  }
-
-  private TableResult query(String sql) {
-    try {
-      return queries.query(QueryJobConfiguration.newBuilder(sql).setUseQueryCache(false).build());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException("Interrupted while reading BigQuery.", e);
-    }
   }
 
   private List<RowField> columns(ComparedTable table) {
@@ -281,17 +229,5 @@ final class BigQueryCopy implements Copy {
       case JSON, PG_JSONB -> config.jsonAsString() ? BigQueryType.STRING : BigQueryType.JSON;
       case STRING, PG_NUMERIC, UUID, OTHER -> BigQueryType.STRING;
     };
-  }
-
-  private static @Nullable Object plain(Field field, FieldValue value) {
-    if (value.isNull()) {
-      return null;
-    }
-    if (value.getAttribute() == FieldValue.Attribute.REPEATED) {
-      return value.getRepeatedValue().stream().map(element -> plain(field, element)).toList();
-    }
-    return field.getType().equals(LegacySQLTypeName.TIMESTAMP)
-        ? Instant.EPOCH.plus(value.getLongValue(), ChronoUnit.MICROS).toString()
-        : value.getStringValue();
   }
 }

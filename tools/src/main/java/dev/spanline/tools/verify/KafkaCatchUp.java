@@ -46,7 +46,7 @@ final class KafkaCatchUp implements CatchUp {
     }
     // The end of the log, since an open transaction may hide committed records from a consumer.
     Map<TopicPartition, Long> ends = kafka.ends(kafka.partitions(Set.copyOf(topics)));
-    while (!kafka.isDecided(ends)) {
+    while (!kafka.undecided(ends).isEmpty()) {
       pause("A transaction on " + topics + " has not ended", "source");
     }
     for (Set<TopicPartition> behind = behind(ends); !behind.isEmpty(); behind = behind(ends)) {
@@ -81,11 +81,8 @@ final class KafkaCatchUp implements CatchUp {
   }
 
   private Set<TopicPartition> behind(Map<TopicPartition, Long> ends) {
-    Map<TopicPartition, Long> committed = kafka.committed(connectors.sinkGroup());
-    Map<TopicPartition, Long> next =
-        Maps.toMap(ends.keySet(), partition -> committed.getOrDefault(partition, 0L));
     return Maps.filterEntries(
-            kafka.firstRecords(next),
+            kafka.unread(kafka.committed(connectors.sinkGroup()), ends.keySet()),
             first -> first.getValue().offset() < ends.getOrDefault(first.getKey(), 0L))
         .keySet();
   }

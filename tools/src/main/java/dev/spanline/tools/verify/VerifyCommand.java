@@ -118,7 +118,7 @@ public final class VerifyCommand implements Callable<Integer> {
   private int verify(Connectors connectors, @Nullable Properties client) {
     PrintWriter out = command.commandLine().getOut();
     PrintWriter err = command.commandLine().getErr();
-    connectors.warnings().forEach(err::println);
+    connectors.pairing().warnings().forEach(err::println);
     try (Copy copy = connectors.openCopy();
         Source source = connectors.openSource();
         CatchUp catchUp =
@@ -129,13 +129,13 @@ public final class VerifyCommand implements Callable<Integer> {
                     connectors,
                     Duration.ofSeconds(settleSeconds),
                     Duration.ofSeconds(timeoutSeconds))) {
-      List<TablePair> pairs = connectors.pairs(source, copy, tables, out::println);
+      List<TablePair> pairs = connectors.pairing().pairs(source, copy, tables, out::println);
       Verifier verifier = new Verifier(source, catchUp, workFolder, maxListed, err);
       List<TableReport> findings = verifier.compare(pairs, repair);
       findings.forEach(table -> table.lines().forEach(out::println));
       List<TableReport> faulty = findings.stream().filter(table -> table.wrongRows() > 0).toList();
       if (repair && !faulty.isEmpty()) {
-        new Repairs(source, connectors.objections(source, copy), err).run(faulty);
+        new Repairs(source, connectors.pairing().objections(source, copy), err).run(faulty);
         out.println("After the repair:");
         findings = verifier.compare(faulty.stream().map(TableReport::pair).toList(), false);
         findings.forEach(table -> table.lines().forEach(out::println));

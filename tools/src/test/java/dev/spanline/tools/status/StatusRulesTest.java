@@ -21,12 +21,12 @@ class StatusRulesTest {
     Instant since = start;
     int position = 0;
     for (int look = 0; look < 40; look++) {
-      stillness.look(now);
+      stillness.look();
       Stillness.Verdict expected =
           !now.isBefore(since.plus(LIMIT))
               ? Stillness.Verdict.STUCK
               : since.equals(start) ? Stillness.Verdict.UNDECIDED : Stillness.Verdict.MOVING;
-      assertThat(stillness.judge("partition", position, LIMIT)).isEqualTo(expected);
+      assertThat(stillness.judge("partition", position, now, LIMIT)).isEqualTo(expected);
       now = now.plusSeconds(1 + random.nextInt(20));
       if (random.nextInt(8) == 0) {
         position++;

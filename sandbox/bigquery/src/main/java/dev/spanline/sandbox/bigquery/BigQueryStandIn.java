@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * BigQuery's REST and Storage Write APIs on loopback, in memory, for any project id. See {@code
- * docs/stand-in-bigquery.md} for what it enforces.
+ * docs/contributing/stand-in-bigquery.md} for what it enforces.
  */
 public final class BigQueryStandIn implements AutoCloseable {
   private final Conditions conditions;

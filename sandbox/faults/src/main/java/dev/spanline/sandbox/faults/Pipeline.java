@@ -1,10 +1,10 @@
 package dev.spanline.sandbox.faults;
 
 import dev.spanline.sandbox.faults.inject.BadRecords;
+import dev.spanline.sandbox.process.JsonHttp.Reply;
 import dev.spanline.sandbox.process.Waiting;
 import dev.spanline.sandbox.stack.ConnectCluster;
 import dev.spanline.sandbox.stack.Connector;
-import dev.spanline.sandbox.stack.JsonHttp.Reply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,6 +3,7 @@ package dev.spanline.sandbox.stack;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import dev.spanline.sandbox.process.JsonHttp;
 import dev.spanline.sandbox.process.SandboxException;
 import dev.spanline.sandbox.registry.RegistryStandIn;
 import java.io.ByteArrayOutputStream;

@@ -3,10 +3,11 @@ package dev.spanline.sandbox.stack;
 import static java.util.Map.entry;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.spanline.sandbox.process.JsonHttp;
+import dev.spanline.sandbox.process.JsonHttp.Reply;
 import dev.spanline.sandbox.process.Resources;
 import dev.spanline.sandbox.process.SandboxException;
 import dev.spanline.sandbox.process.Waiting;
-import dev.spanline.sandbox.stack.JsonHttp.Reply;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,7 @@
 package dev.spanline.sandbox.stack;
 
 import dev.spanline.sandbox.process.ChildProcess;
+import dev.spanline.sandbox.process.JsonHttp;
 import dev.spanline.sandbox.process.Loopback;
 import java.nio.file.Path;
 import java.util.HashMap;

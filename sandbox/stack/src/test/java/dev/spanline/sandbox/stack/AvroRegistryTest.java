@@ -3,6 +3,7 @@ package dev.spanline.sandbox.stack;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.spanline.sandbox.process.JsonHttp;
 import dev.spanline.sandbox.registry.RegistryStandIn;
 import java.util.Map;
 import org.apache.avro.Schema;

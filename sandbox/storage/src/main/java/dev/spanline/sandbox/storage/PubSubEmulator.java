@@ -1,20 +1,12 @@
 package dev.spanline.sandbox.storage;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.spanline.sandbox.process.ChildProcess;
 import dev.spanline.sandbox.process.Gcloud;
+import dev.spanline.sandbox.process.JsonHttp;
 import dev.spanline.sandbox.process.Loopback;
 import dev.spanline.sandbox.process.Resources;
 import dev.spanline.sandbox.process.SandboxException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -24,11 +16,9 @@ import java.util.Map;
 public final class PubSubEmulator implements AutoCloseable {
   public static final String PROJECT = "my-project";
   private static final String PROGRAM = "platform/pubsub-emulator/bin/cloud-pubsub-emulator";
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   private final Resources resources = new Resources();
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
   private final int port = Loopback.freePort();
 
   public PubSubEmulator() {
@@ -108,24 +98,8 @@ public final class PubSubEmulator implements AutoCloseable {
   }
 
   private JsonNode call(String method, String path, Object body) {
-    try {
-      HttpResponse<String> answer =
-          http.send(
-              HttpRequest.newBuilder(
-                      URI.create("http://" + address() + "/v1/projects/" + PROJECT + "/" + path))
-                  .header("Content-Type", "application/json")
-                  .method(method, BodyPublishers.ofString(JSON.writeValueAsString(body)))
-                  .build(),
-              BodyHandlers.ofString());
-      if (answer.statusCode() != 200) {
-        throw new SandboxException("The Pub/Sub emulator refused " + path + ": " + answer.body());
-      }
-      return JSON.readTree(answer.body());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new SandboxException("Interrupted.", e);
-    }
+    return JsonHttp.call(
+            method, "http://" + address() + "/v1/projects/" + PROJECT + "/" + path, body)
+        .bodyOrThrow();
   }
 }
