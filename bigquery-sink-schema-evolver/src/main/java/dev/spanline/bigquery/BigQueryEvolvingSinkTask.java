@@ -5,13 +5,12 @@ import dev.spanline.bigquery.config.BigQuerySinkConfig;
 import dev.spanline.bigquery.view.WatermarkTable;
 import dev.spanline.bigquery.write.BigQueryPipeline;
 import dev.spanline.common.TaskMetrics;
+import dev.spanline.common.Threads;
 import dev.spanline.common.sink.AbstractSinkTask;
 import dev.spanline.common.sink.DeadLetters;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ExecutorService;
 import java.util.function.LongSupplier;
 
 /** Connects a {@link BigQueryPipeline} to BigQuery. */
@@ -40,15 +39,8 @@ public final class BigQueryEvolvingSinkTask extends AbstractSinkTask {
     atStop(watermarks::close);
     keepWatermarks(settings, metrics, watermarks);
     // A lane has one blocking call at a time, so the number of tables bounds the queue.
-    ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            THREADS,
-            THREADS,
-            10,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            threads("bigquery", settings));
-    pool.allowCoreThreadTimeOut(true);
+    ExecutorService pool =
+        Threads.pool(THREADS, Duration.ofSeconds(10), threads("bigquery", settings));
     atStop(pool::shutdownNow);
     return new BigQueryPipeline(context, config, bigQuery, pool, metrics, deadLetters, nanoClock);
   }

@@ -3,18 +3,13 @@ package dev.spanline.common;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
-import io.grpc.ForwardingClientCall.SimpleForwardingClientCall;
-import io.grpc.ForwardingClientCallListener.SimpleForwardingClientCallListener;
 import io.grpc.ManagedChannel;
-import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
-import io.grpc.Status;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
 /**
@@ -43,28 +38,12 @@ public final class ChannelPool extends Channel implements AutoCloseable {
   @Override
   public <Q, R> ClientCall<Q, R> newCall(MethodDescriptor<Q, R> method, CallOptions options) {
     Connection connection = lease();
-    return whenClosed(
+    return Calls.onClose(
         connection.channel.newCall(method, options),
-        (status, trailers) -> connection.calls.decrementAndGet());
-  }
-
-  /** The same call, which also tells {@code onClose} how it has ended. */
-  public static <Q, R> ClientCall<Q, R> whenClosed(
-      ClientCall<Q, R> call, BiConsumer<Status, Metadata> onClose) {
-    return new SimpleForwardingClientCall<>(call) {
-      @Override
-      public void start(ClientCall.Listener<R> listener, Metadata headers) {
-        super.start(
-            new SimpleForwardingClientCallListener<>(listener) {
-              @Override
-              public void onClose(Status status, Metadata trailers) {
-                onClose.accept(status, trailers);
-                super.onClose(status, trailers);
-              }
-            },
-            headers);
-      }
-    };
+        (status, trailers) -> {
+          connection.calls.decrementAndGet();
+          return status;
+        });
   }
 
   @Override

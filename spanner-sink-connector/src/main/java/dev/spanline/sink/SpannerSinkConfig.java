@@ -9,7 +9,6 @@ import static org.apache.kafka.common.config.ConfigDef.Type.LONG;
 import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import com.google.cloud.spanner.DatabaseId;
-import com.google.common.base.Strings;
 import dev.spanline.common.config.Keys;
 import dev.spanline.common.config.TextRules;
 import dev.spanline.common.config.Validation;
@@ -144,7 +143,7 @@ public final class SpannerSinkConfig extends AbstractConfig {
   }
 
   static boolean appliesTransactions(Map<String, String> settings) {
-    return Strings.nullToEmpty(settings.get(APPLY_MODE)).strip().equals(TRANSACTIONS);
+    return TextRules.given(settings, APPLY_MODE).equals(TRANSACTIONS);
   }
 
   private static void validateTransactions(Validation validation, WatermarkSettings watermarks) {

@@ -3,7 +3,6 @@ package dev.spanline.bigquery.api;
 import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
 import com.google.api.services.bigquery.model.TableList;
-import com.google.api.services.bigquery.model.TableReference;
 import com.google.api.services.bigquery.model.TableSchema;
 import com.google.api.services.bigquery.model.TestIamPermissionsRequest;
 import dev.spanline.bigquery.api.ApiFailure.Kind;
@@ -84,10 +83,7 @@ public record Permissions(RestApi rest) {
     Table impossible =
         new Table()
             .setTableReference(
-                new TableReference()
-                    .setProjectId(project)
-                    .setDatasetId(dataset)
-                    .setTableId("_spanline_permission_check"))
+                new TableId(project, dataset, "_spanline_permission_check").reference())
             .setSchema(new TableSchema().setFields(List.of(column, column)));
     try {
       rest.execute(api -> api.tables().insert(project, dataset, impossible));

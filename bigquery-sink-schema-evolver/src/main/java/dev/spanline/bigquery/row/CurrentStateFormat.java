@@ -1,8 +1,6 @@
 package dev.spanline.bigquery.row;
 
-import com.google.protobuf.UnsafeByteOperations;
 import dev.spanline.bigquery.config.Loss;
-import dev.spanline.bigquery.schema.FieldCatalog;
 import dev.spanline.bigquery.schema.MetadataColumns;
 import dev.spanline.bigquery.schema.Shape;
 import dev.spanline.common.cdc.EnvelopeReader;
@@ -25,9 +23,8 @@ record CurrentStateFormat(
     List<String> key,
     List<String> keyFields,
     Predicate<String> ignored,
-    Losses losses,
     int keyField)
-    implements RowFormat {
+    implements KeyedFormat {
   private static final Set<String> UPSERTS =
       Set.of(Envelope.OP_CREATE, Envelope.OP_UPDATE, Envelope.OP_READ);
 
@@ -57,19 +54,9 @@ record CurrentStateFormat(
     Shape shape = columns.write(out, change, column -> delete && !key.contains(column));
     String keyText = KeyText.of(keyHolder, keyFields);
     if (keyText.indexOf('?') >= 0 && hasLoneSurrogate(keyHolder)) {
-      losses.note(Loss.LONE_SURROGATES, MetadataColumns.KEY);
+      columns.losses().note(Loss.LONE_SURROGATES, MetadataColumns.KEY);
     }
-    out.string(keyField, keyText);
-    out.string(FieldCatalog.CHANGE_TYPE, delete ? "DELETE" : "UPSERT");
-    out.string(FieldCatalog.CHANGE_SEQUENCE_NUMBER, change.position());
-    return new EncodedRow(
-        destination,
-        shape,
-        UnsafeByteOperations.unsafeWrap(out.finish()),
-        0,
-        lacksKeyPart(change),
-        this,
-        change);
+    return finish(change, out, shape, keyText, lacksKeyPart(change));
   }
 
   /** Refuses a partial row, as an upsert would erase the rest; false if it was since deleted. */

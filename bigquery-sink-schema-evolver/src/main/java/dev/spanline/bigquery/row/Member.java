@@ -1,6 +1,7 @@
 package dev.spanline.bigquery.row;
 
 import dev.spanline.common.cdc.FieldReader;
+import dev.spanline.common.change.SchemaParameters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -56,9 +57,9 @@ record Member(String name, Schema schema, String doc, Function<Object, @Nullable
       Field reader = FieldReader.keepingNull(field);
       String doc =
           Stream.of(
-                  parameter(struct, AVRO_DOC + field.name()),
+                  SchemaParameters.get(struct, AVRO_DOC + field.name()),
                   field.schema().doc(),
-                  parameter(field.schema(), DEBEZIUM_COMMENT))
+                  SchemaParameters.get(field.schema(), DEBEZIUM_COMMENT))
               .filter(Objects::nonNull)
               .findFirst()
               .orElse("");
@@ -70,9 +71,5 @@ record Member(String name, Schema schema, String doc, Function<Object, @Nullable
               value -> ((Struct) value).get(reader)));
     }
     return members;
-  }
-
-  private static @Nullable String parameter(Schema schema, String name) {
-    return schema.parameters() == null ? null : schema.parameters().get(name);
   }
 }

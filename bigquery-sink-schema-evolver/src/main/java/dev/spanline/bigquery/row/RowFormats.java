@@ -152,8 +152,7 @@ final class RowFormats {
               parts -> parts.image(image, names, key::contains));
       int keyField = columns.add(MetadataColumns.KEY, BigQueryType.STRING, Mode.ALWAYS_SET);
       formats.add(
-          new CurrentStateFormat(
-              table, columns, producer, key, keyFields, ignored, scalars.losses(), keyField));
+          new CurrentStateFormat(table, columns, producer, key, keyFields, ignored, keyField));
     }
     return formats;
   }

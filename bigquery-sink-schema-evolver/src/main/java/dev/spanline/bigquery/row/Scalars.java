@@ -15,11 +15,12 @@ import static dev.spanline.bigquery.schema.BigQueryType.TIMESTAMP;
 
 import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.common.cdc.LogicalType;
+import dev.spanline.common.change.SchemaParameters;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.util.Date;
-import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.connect.data.Decimal;
@@ -46,9 +47,6 @@ final class Scalars {
 
   static final ColumnCodec UNSIGNED =
       new ColumnCodec(NUMERIC, (out, n, v) -> out.string(n, Long.toUnsignedString(asLong(v))));
-
-  /** What Confluent's converter says when the producer gave no precision. */
-  private static final String UNKNOWN_PRECISION = "64";
 
   private final Losses losses;
   private final BigQueryType jsonType;
@@ -103,11 +101,9 @@ final class Scalars {
   }
 
   private static ColumnCodec decimal(Schema schema) {
-    Map<String, String> parameters = schema.parameters();
-    int scale = Integer.parseInt(parameters.getOrDefault(Decimal.SCALE_FIELD, "0"));
-    String precision = parameters.getOrDefault("connect.decimal.precision", UNKNOWN_PRECISION);
-    int wholeDigits =
-        precision.equals(UNKNOWN_PRECISION) ? 38 : Integer.parseInt(precision) - scale;
+    int scale = Integer.parseInt(schema.parameters().getOrDefault(Decimal.SCALE_FIELD, "0"));
+    OptionalInt precision = SchemaParameters.precision(schema);
+    int wholeDigits = precision.isPresent() ? precision.getAsInt() - scale : 38;
     if (scale <= 9 && wholeDigits <= 29) {
       return decimal(NUMERIC, 9);
     }

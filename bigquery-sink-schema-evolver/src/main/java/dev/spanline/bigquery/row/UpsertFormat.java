@@ -2,9 +2,7 @@ package dev.spanline.bigquery.row;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.protobuf.UnsafeByteOperations;
 import dev.spanline.bigquery.config.Loss;
-import dev.spanline.bigquery.schema.FieldCatalog;
 import dev.spanline.bigquery.schema.MetadataColumns;
 import dev.spanline.bigquery.schema.Shape;
 import dev.spanline.common.cdc.Fields;
@@ -22,7 +20,7 @@ record UpsertFormat(
     UnavailableValues unavailable,
     Predicate<String> ignored,
     int keyField)
-    implements RowFormat {
+    implements KeyedFormat {
   @Override
   public EncodedRow encode(ParsedRecord change, RowBuffer out) {
     Object key = requireNonNull(change.keyHolder());
@@ -38,17 +36,7 @@ record UpsertFormat(
     if (keyText.indexOf('?') >= 0 && RowBuffer.hasLoneSurrogate(JsonText.of(key))) {
       columns.losses().note(Loss.LONE_SURROGATES, MetadataColumns.KEY);
     }
-    out.string(keyField, keyText);
-    out.string(FieldCatalog.CHANGE_TYPE, change.isDelete() ? "DELETE" : "UPSERT");
-    out.string(FieldCatalog.CHANGE_SEQUENCE_NUMBER, change.position());
-    return new EncodedRow(
-        destination,
-        shape,
-        UnsafeByteOperations.unsafeWrap(out.finish()),
-        0,
-        lacksKeyPart(change, key),
-        this,
-        change);
+    return finish(change, out, shape, keyText, lacksKeyPart(change, key));
   }
 
   private boolean lacksKeyPart(ParsedRecord change, Object key) {

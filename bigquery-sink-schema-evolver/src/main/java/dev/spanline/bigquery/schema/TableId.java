@@ -1,5 +1,7 @@
 package dev.spanline.bigquery.schema;
 
+import com.google.api.services.bigquery.model.TableReference;
+
 /** The full name of a table. */
 public record TableId(String project, String dataset, String table) {
   /** As the Storage Write API names it. */
@@ -9,6 +11,11 @@ public record TableId(String project, String dataset, String table) {
 
   public String defaultStream() {
     return path() + "/streams/_default";
+  }
+
+  /** As the REST API names it. */
+  public TableReference reference() {
+    return new TableReference().setProjectId(project).setDatasetId(dataset).setTableId(table);
   }
 
   /** As a quoted identifier. */

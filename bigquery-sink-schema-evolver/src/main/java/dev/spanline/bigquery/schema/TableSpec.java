@@ -4,7 +4,6 @@ import com.google.api.services.bigquery.model.Clustering;
 import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableConstraints;
 import com.google.api.services.bigquery.model.TableFieldSchema;
-import com.google.api.services.bigquery.model.TableReference;
 import com.google.api.services.bigquery.model.TableSchema;
 import com.google.api.services.bigquery.model.TimePartitioning;
 import java.time.Duration;
@@ -112,11 +111,7 @@ public record TableSpec(
     SchemaPlan plan = SchemaPlanner.plan(columns, List.of(), false, name -> false);
     Table table =
         new Table()
-            .setTableReference(
-                new TableReference()
-                    .setProjectId(id.project())
-                    .setDatasetId(id.dataset())
-                    .setTableId(id.table()))
+            .setTableReference(id.reference())
             .setSchema(new TableSchema().setFields(plan.fields()))
             .setLabels(labels());
     if (currentState) {

@@ -6,7 +6,6 @@ import com.google.api.services.bigquery.model.RoutineReference;
 import com.google.api.services.bigquery.model.StandardSqlDataType;
 import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
-import com.google.api.services.bigquery.model.TableReference;
 import com.google.api.services.bigquery.model.ViewDefinition;
 import com.google.common.collect.ImmutableSet;
 import dev.spanline.bigquery.api.ApiFailure;
@@ -100,17 +99,7 @@ public final class ConsistentViews {
     Table wanted = new Table().setView(new ViewDefinition().setQuery(sql).setUseLegacySql(false));
     Table found = bigQuery.rest().table(id).orElse(null);
     if (found == null) {
-      bigQuery
-          .rest()
-          .create(
-              id,
-              wanted
-                  .setLabels(spec.labels())
-                  .setTableReference(
-                      new TableReference()
-                          .setProjectId(id.project())
-                          .setDatasetId(id.dataset())
-                          .setTableId(id.table())));
+      bigQuery.rest().create(id, wanted.setLabels(spec.labels()).setTableReference(id.reference()));
     } else if (found.getView() == null
         || !TableSpec.label(found, TableSpec.SOURCE_LABEL)
             .equals(spec.labels().get(TableSpec.SOURCE_LABEL))) {

@@ -5,6 +5,7 @@ import dev.spanline.bigquery.schema.BigQueryType;
 import dev.spanline.bigquery.schema.ColumnNames;
 import dev.spanline.bigquery.schema.Ddl;
 import dev.spanline.bigquery.schema.MetadataColumns;
+import dev.spanline.bigquery.schema.SchemaPlanner;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -68,6 +69,6 @@ record ViewColumn(String name, String value, String source) {
   }
 
   private static boolean isScalar(TableFieldSchema field, BigQueryType type) {
-    return type.isSpelled(field.getType()) && !"REPEATED".equalsIgnoreCase(field.getMode());
+    return type.isSpelled(field.getType()) && !SchemaPlanner.isRepeated(field);
   }
 }

@@ -1,5 +1,6 @@
 package dev.spanline.common.cdc;
 
+import dev.spanline.common.change.Position;
 import dev.spanline.common.sink.BadRecordException;
 import java.math.BigDecimal;
 import java.util.List;
@@ -102,6 +103,14 @@ public record Fields(Object holder) {
       throw malformed(name, "is missing");
     }
     return number(name, 0);
+  }
+
+  public Position position(String name) {
+    try {
+      return Position.parse(text(name));
+    } catch (IllegalArgumentException e) {
+      throw malformed(name, "is not a position");
+    }
   }
 
   public static BadRecordException malformed(String field, String problem) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import com.google.common.base.Ascii;
 import com.google.common.primitives.Bytes;
 import dev.spanline.common.change.ColumnType;
+import dev.spanline.common.change.SchemaParameters;
 import java.util.Arrays;
 import java.util.Map;
 import org.apache.kafka.connect.data.Schema;
@@ -61,9 +62,7 @@ public enum LogicalType {
    * negative. Only Debezium's {@code column.propagate.source.type} lets a sink know.
    */
   public static boolean isWrappedUnsigned(Schema schema) {
-    Map<String, String> parameters = schema.parameters();
-    String declared =
-        parameters == null ? "" : parameters.getOrDefault("__debezium.source.column.type", "");
+    String declared = SchemaParameters.get(schema, "__debezium.source.column.type", "");
     return schema.type() == Schema.Type.INT64
         && Ascii.toUpperCase(declared).startsWith("BIGINT UNSIGNED");
   }

@@ -2,7 +2,6 @@ package dev.spanline.common.change;
 
 import dev.spanline.common.spanner.Column;
 import dev.spanline.common.spanner.SpannerType;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.connect.data.Date;
 import org.apache.kafka.connect.data.Decimal;
@@ -21,6 +20,7 @@ public record ColumnType(String code, boolean array) {
 
   public static final String ZONED_TIMESTAMP = "io.debezium.time.ZonedTimestamp";
   public static final int NUMERIC_SCALE = 9;
+  public static final int NUMERIC_WHOLE_DIGITS = 29;
 
   private static final String ARRAY_START = "ARRAY<";
 
@@ -37,9 +37,7 @@ public record ColumnType(String code, boolean array) {
 
   /** The type that a column's schema declares, if it comes from a change record. */
   public static Optional<ColumnType> declaredBy(Schema column) {
-    Map<String, String> parameters = column.parameters();
-    return Optional.ofNullable(parameters == null ? null : parameters.get(PARAMETER))
-        .map(ColumnType::parse);
+    return Optional.ofNullable(SchemaParameters.get(column, PARAMETER)).map(ColumnType::parse);
   }
 
   /** The type that {@link #code} stands for. */
@@ -63,7 +61,7 @@ public record ColumnType(String code, boolean array) {
       case INT64, ENUM, PG_OID -> SchemaBuilder.int64();
       case FLOAT32 -> SchemaBuilder.float32();
       case FLOAT64 -> SchemaBuilder.float64();
-      case NUMERIC -> Decimal.builder(NUMERIC_SCALE).parameter("connect.decimal.precision", "38");
+      case NUMERIC -> Decimal.builder(NUMERIC_SCALE).parameter(SchemaParameters.PRECISION, "38");
       case BYTES, PROTO -> SchemaBuilder.bytes();
       case DATE -> Date.builder();
       case TIMESTAMP -> timestamp();

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
@@ -29,13 +28,17 @@ public record TableSchemas(Schema key, Schema row, Schema envelope) {
     public CapturedColumn(String name, ColumnType type, int keyOrdinal) {
       this(name, name, type, keyOrdinal);
     }
+
+    public boolean isKey() {
+      return keyOrdinal > 0;
+    }
   }
 
   public static TableSchemas of(String topic, List<CapturedColumn> columns) {
     String namespace = avroNamespace(topic);
     SchemaBuilder key = SchemaBuilder.struct().name(namespace + ".Key");
     columns.stream()
-        .filter(column -> column.keyOrdinal() > 0)
+        .filter(CapturedColumn::isKey)
         .sorted(comparingInt(CapturedColumn::keyOrdinal))
         .forEach(column -> key.field(column.field(), schemaOf(column)));
     SchemaBuilder image = SchemaBuilder.struct().name(namespace + ".Value").optional();
@@ -55,18 +58,18 @@ public record TableSchemas(Schema key, Schema row, Schema envelope) {
 
   /** The name that the field's column has in Spanner. */
   public static String columnName(Field field) {
-    Map<String, String> parameters = field.schema().parameters();
-    return parameters == null ? field.name() : parameters.getOrDefault(COLUMN_NAME, field.name());
+
+    return SchemaParameters.get(field.schema(), COLUMN_NAME, field.name());
   }
 
   private static int keyOrdinal(Field field) {
-    Map<String, String> parameters = field.schema().parameters();
-    return parameters == null ? 0 : Integer.parseInt(parameters.getOrDefault(KEY_ORDINAL, "0"));
+
+    return Integer.parseInt(SchemaParameters.get(field.schema(), KEY_ORDINAL, "0"));
   }
 
   private static Schema schemaOf(CapturedColumn column) {
     SchemaBuilder schema = column.type().schema();
-    if (column.keyOrdinal() > 0) {
+    if (column.isKey()) {
       schema.parameter(KEY_ORDINAL, Integer.toString(column.keyOrdinal()));
     }
     if (!column.field().equals(column.name())) {

@@ -1,8 +1,10 @@
 package dev.spanline.common.config;
 
+import com.google.common.base.Splitter;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -45,6 +47,17 @@ public final class TextRules {
   public static List<String> entries(AbstractConfig config, String key) {
     List<String> entries = config.getList(key);
     return entries == null ? List.of() : entries;
+  }
+
+  /** The stripped text of a setting that no ConfigDef has parsed; empty if it is not set. */
+  public static String given(Map<String, String> settings, String key) {
+    String text = settings.get(key);
+    return text == null ? "" : text.strip();
+  }
+
+  /** The entries between commas, trimmed and without the empty ones. */
+  public static List<String> split(String text) {
+    return Splitter.on(',').trimResults().omitEmptyStrings().splitToList(text);
   }
 
   private static boolean isTimestamp(Object value) {

@@ -37,8 +37,7 @@ public final class Validation {
 
   /** The text given for any key, Connect's own included; empty if there is none. */
   public String given(String key) {
-    String text = settings.get(key);
-    return text == null ? "" : text.strip();
+    return TextRules.given(settings, key);
   }
 
   public boolean isGiven(String key) {

@@ -1,7 +1,7 @@
 package dev.spanline.common.sink;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.spanline.common.TaskMetrics;
+import dev.spanline.common.Threads;
 import dev.spanline.common.Version;
 import dev.spanline.common.config.RegistryRetries;
 import dev.spanline.common.config.TaskConfigs;
@@ -74,10 +74,7 @@ public abstract class AbstractSinkTask extends SinkTask {
   /** Makes daemon threads that are named after this task. */
   protected static ThreadFactory threads(String role, Map<String, String> settings) {
     String task = TaskConfigs.connectorName(settings) + "-" + TaskConfigs.taskNumber(settings);
-    return new ThreadFactoryBuilder()
-        .setNameFormat("spanline-" + role + "-" + task.replace("%", "%%"))
-        .setDaemon(true)
-        .build();
+    return Threads.daemons("spanline-" + role + "-" + task.replace("%", "%%"));
   }
 
   @Override

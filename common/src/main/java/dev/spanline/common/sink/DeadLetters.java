@@ -1,6 +1,7 @@
 package dev.spanline.common.sink;
 
 import dev.spanline.common.TaskMetrics;
+import dev.spanline.common.config.TextRules;
 import dev.spanline.common.config.Validation;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -36,9 +37,9 @@ public final class DeadLetters {
   private final LongAdder sent;
 
   public DeadLetters(SinkTaskContext context, Map<String, String> settings, TaskMetrics metrics) {
-    this.topic = given(settings, TOPIC);
+    this.topic = TextRules.given(settings, TOPIC);
     // Connect also offers a reporter when errors are only logged, and that one drops the record.
-    boolean kept = "all".equalsIgnoreCase(given(settings, TOLERANCE)) && !topic.isEmpty();
+    boolean kept = "all".equalsIgnoreCase(TextRules.given(settings, TOLERANCE)) && !topic.isEmpty();
     this.reporter = kept ? context.errantRecordReporter() : null;
     this.producer = new DeadLetterProducer(settings, reporter);
     this.sent = metrics.counter("dead-letters-total", "Records sent to the dead-letter topic.");
@@ -128,10 +129,5 @@ public final class DeadLetters {
       limit = "producer.override.buffer.memory on the connector, and " + limit;
     }
     return "With Connect's error headers it is too large: raise " + limit + ".";
-  }
-
-  private static String given(Map<String, String> settings, String key) {
-    String text = settings.get(key);
-    return text == null ? "" : text.strip();
   }
 }

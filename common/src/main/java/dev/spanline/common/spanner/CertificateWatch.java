@@ -1,13 +1,11 @@
 package dev.spanline.common.spanner;
 
 import com.google.common.base.Throwables;
+import dev.spanline.common.Calls;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.ClientInterceptor;
-import io.grpc.ForwardingClientCall.SimpleForwardingClientCall;
-import io.grpc.ForwardingClientCallListener.SimpleForwardingClientCallListener;
-import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import java.security.cert.CertificateException;
@@ -35,19 +33,7 @@ final class CertificateWatch implements ClientInterceptor {
   @Override
   public <Q, R> ClientCall<Q, R> interceptCall(
       MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
-    return new SimpleForwardingClientCall<>(next.newCall(method, options)) {
-      @Override
-      public void start(ClientCall.Listener<R> listener, Metadata headers) {
-        super.start(
-            new SimpleForwardingClientCallListener<>(listener) {
-              @Override
-              public void onClose(Status status, Metadata trailers) {
-                super.onClose(review(status), trailers);
-              }
-            },
-            headers);
-      }
-    };
+    return Calls.onClose(next.newCall(method, options), (status, trailers) -> review(status));
   }
 
   Status review(Status status) {

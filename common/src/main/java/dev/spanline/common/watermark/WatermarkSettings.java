@@ -3,11 +3,10 @@ package dev.spanline.common.watermark;
 import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
 
-import com.google.common.base.Splitter;
-import com.google.common.base.Strings;
 import dev.spanline.common.config.Keys;
 import dev.spanline.common.config.MistypedKeys;
 import dev.spanline.common.config.TaskConfigs;
+import dev.spanline.common.config.TextRules;
 import dev.spanline.common.sink.DeadLetters;
 import dev.spanline.common.sink.SinkGroups;
 import java.util.HashMap;
@@ -77,10 +76,10 @@ public final class WatermarkSettings {
   }
 
   private List<String> entries(String key) {
-    return Splitter.on(',').trimResults().omitEmptyStrings().splitToList(given(key));
+    return TextRules.split(given(key));
   }
 
   private String given(String key) {
-    return Strings.nullToEmpty(settings.get(key)).strip();
+    return TextRules.given(settings, key);
   }
 }

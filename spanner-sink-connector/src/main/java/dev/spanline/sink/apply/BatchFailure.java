@@ -60,6 +60,11 @@ public enum BatchFailure {
     };
   }
 
+  /** Whether the very same request may succeed later. */
+  public boolean isRetriable() {
+    return this == TRANSIENT || this == ABORTED;
+  }
+
   /** Rows come first, since their messages quote keys, which can hold any words. */
   private static BatchFailure notFound(String text, Status status) {
     if (MISSING_ROW.matcher(text).find()) {

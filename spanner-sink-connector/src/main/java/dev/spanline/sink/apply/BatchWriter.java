@@ -4,7 +4,6 @@ import static java.util.Comparator.comparingInt;
 
 import com.google.cloud.spanner.SpannerException;
 import dev.spanline.common.spanner.Catalog;
-import dev.spanline.sink.order.RowChange.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,8 @@ public record BatchWriter(Protocol protocol) implements Target {
     List<Submission> cascading = new ArrayList<>();
     for (Submission one : batch) {
       if (one.verdict() == null) {
-        (isDelete(one) && catalog.cascadesFrom(one.key().table()) ? cascading : plain).add(one);
+        (one.change().isDelete() && catalog.cascadesFrom(one.key().table()) ? cascading : plain)
+            .add(one);
       }
     }
     // Cascades are planned from what is committed, so they follow in a transaction of their own.
@@ -104,12 +104,9 @@ public record BatchWriter(Protocol protocol) implements Target {
 
   /** In this order, the first half of a split batch never depends on the second. */
   private static List<Submission> inWriteOrder(Catalog catalog, List<Submission> batch) {
-    batch.sort(comparingInt(one -> Plan.writeOrder(catalog, one.key().table(), isDelete(one))));
+    batch.sort(
+        comparingInt(one -> Plan.writeOrder(catalog, one.key().table(), one.change().isDelete())));
     return batch;
-  }
-
-  private static boolean isDelete(Submission one) {
-    return one.change().operation() == Operation.DELETE;
   }
 
   private static Verdict tooManyDescendants(Submission delete) {

@@ -64,18 +64,16 @@ record CascadePlanner(Catalog catalog) implements Planner {
                     .formatted(delete.key().table())));
         continue;
       }
-      SourcePosition position = delete.change().position();
-      ShadowRow stored = reads.shadowOf(delete.key());
-      boolean removesRow = stored == null || isNewer(position, stored.latest());
-      Descendants.Cascade cascade = descendants.cascade(delete.key(), removesRow, position);
+      Descendants.Cascade cascade = descendants.cascadeOf(delete);
       RowKey newer = cascade.newerRow();
       if (newer != null) {
         verdicts.put(delete, waitingForInsert(delete, newer));
         continue;
       }
-      RowFold fold = folds.computeIfAbsent(delete.key(), key -> new RowFold(key, stored));
+      RowFold fold =
+          folds.computeIfAbsent(delete.key(), key -> new RowFold(key, reads.shadowOf(key)));
       Effect effect = fold.add(delete.change());
-      fold.clear(position);
+      fold.clear(delete.change().position());
       descendantRows.addAll(cascade.rows());
       verdicts.put(delete, new Verdict.Done(cascade.rows().isEmpty() ? effect : Effect.APPLIED));
     }

@@ -151,9 +151,7 @@ final class Dependencies {
       changesOf(row).forEach(one -> fold.add(one.change()));
       RowWrite write = fold.write(false);
       RowKey value =
-          write == null || write.kind() == RowWrite.MutationType.DELETE
-              ? null
-              : valueIn(table, index, write.values());
+          write == null || write.isDelete() ? null : valueIn(table, index, write.values());
       if (value != null) {
         changesOf(row)
             .filter(one -> sets(one, index, value))

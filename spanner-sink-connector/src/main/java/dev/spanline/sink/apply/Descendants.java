@@ -60,6 +60,14 @@ final class Descendants {
     return children.containsKey(root);
   }
 
+  /** A delete removes its own row unless a newer event has brought that back. */
+  Cascade cascadeOf(Submission delete) {
+    SourcePosition position = delete.change().position();
+    ShadowRow stored = reads.shadowOf(delete.key());
+    boolean removesRoot = stored == null || PositionOrder.isNewer(position, stored.latest());
+    return cascade(delete.key(), removesRoot, position);
+  }
+
   Cascade cascade(RowKey root, boolean removesRoot, SourcePosition delete) {
     List<RowKey> rows = new ArrayList<>();
     Set<Visit> seen = new HashSet<>();

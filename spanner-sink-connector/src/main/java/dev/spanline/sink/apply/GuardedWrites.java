@@ -73,11 +73,7 @@ public final class GuardedWrites {
     reads.loadToWrite(rows.stream().map(RowWrite::key).toList());
     // A child may be newer than what was observed, and must not go with its parent.
     Set<RowKey> parents = new HashSet<>();
-    RowKey.byTable(
-            rows.stream()
-                .filter(row -> row.kind() == RowWrite.MutationType.DELETE)
-                .map(RowWrite::key)
-                .toList())
+    RowKey.byTable(rows.stream().filter(RowWrite::isDelete).map(RowWrite::key).toList())
         .forEach(
             (table, keys) ->
                 catalog.childrenOf(table).stream()

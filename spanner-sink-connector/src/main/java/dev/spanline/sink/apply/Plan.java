@@ -38,11 +38,7 @@ record Plan(
             rows.add(row);
           }
         });
-    rows.sort(
-        comparingInt(
-            row ->
-                writeOrder(
-                    catalog, row.key().table(), row.kind() == RowWrite.MutationType.DELETE)));
+    rows.sort(comparingInt(row -> writeOrder(catalog, row.key().table(), row.isDelete())));
     return new Plan(rows, shadows, verdicts);
   }
 

@@ -91,7 +91,7 @@ record RowPlanner(Catalog catalog) implements Planner {
 
   /** The rows whose delete would remove this one, as far as the change itself names them. */
   List<RowKey> ancestors(RowChange change) {
-    if (change.operation() == Operation.DELETE || catalog.parentsOf(change.table()).isEmpty()) {
+    if (change.isDelete() || catalog.parentsOf(change.table()).isEmpty()) {
       return List.of();
     }
     List<RowKey> found = new ArrayList<>();

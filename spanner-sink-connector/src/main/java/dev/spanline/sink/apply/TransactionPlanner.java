@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Plans whole source transactions as one commit, which has each row's net change. Writes come
@@ -36,7 +35,7 @@ record TransactionPlanner(Catalog catalog) implements Planner {
         batch.stream()
             .filter(
                 one ->
-                    one.change().operation() == RowChange.Operation.DELETE
+                    one.change().isDelete()
                         && catalog.cascadesFrom(one.key().table())
                         && !CascadePlanner.isCarriedOut(one, reads))
             .toList();
@@ -49,20 +48,12 @@ record TransactionPlanner(Catalog catalog) implements Planner {
     Map<Submission, Verdict> overtaken = new HashMap<>();
     Map<RowKey, SourcePosition> deletes = new HashMap<>();
     for (Submission delete : cascading) {
-      SourcePosition position = delete.change().position();
-      ShadowRow stored = reads.shadowOf(delete.key());
       // Only a target that is ahead of this transaction has such a row, as after a snapshot.
-      RowKey newer =
-          descendants
-              .cascade(
-                  delete.key(),
-                  stored == null || PositionOrder.isNewer(position, stored.latest()),
-                  position)
-              .newerRow();
+      RowKey newer = descendants.cascadeOf(delete).newerRow();
       if (newer != null) {
         overtaken.put(delete, CascadePlanner.waitingForInsert(delete, newer));
       } else {
-        deletes.merge(delete.key(), position, TransactionPlanner::newer);
+        deletes.merge(delete.key(), delete.change().position(), TransactionPlanner::newer);
       }
     }
     List<Submission> rest = batch.stream().filter(one -> !overtaken.containsKey(one)).toList();
@@ -114,7 +105,8 @@ record TransactionPlanner(Catalog catalog) implements Planner {
       Descendants descendants,
       Map<RowKey, RowWrite> rows,
       Set<RowKey> inserted) {
-    if (isDelete(rows.get(root))) {
+    RowWrite ofRoot = rows.get(root);
+    if (ofRoot != null && ofRoot.isDelete()) {
       return;
     }
     Deque<RowKey> open = new ArrayDeque<>(descendants.cascade(root, false, delete).rows());
@@ -127,7 +119,7 @@ record TransactionPlanner(Catalog catalog) implements Planner {
           !inserted.contains(old)
               && catalog.parentsOf(old.table()).stream()
                   .anyMatch(link -> link.cascades() && !link.interleaved());
-      if (!isDelete(rows.computeIfAbsent(old, RowWrite::delete)) && !mayHaveMoved) {
+      if (!rows.computeIfAbsent(old, RowWrite::delete).isDelete() && !mayHaveMoved) {
         descendants.cascade(old, false, delete).rows().stream()
             .filter(seen::add)
             .forEach(open::add);
@@ -138,14 +130,10 @@ record TransactionPlanner(Catalog catalog) implements Planner {
   private List<RowWrite> inOrder(Collection<RowWrite> rows) {
     return rows.stream()
         .sorted(
-            Comparator.<RowWrite, Boolean>comparing(TransactionPlanner::isDelete)
+            Comparator.comparing(RowWrite::isDelete)
                 .thenComparingInt(
-                    row -> Plan.writeOrder(catalog, row.key().table(), isDelete(row))))
+                    row -> Plan.writeOrder(catalog, row.key().table(), row.isDelete())))
         .toList();
-  }
-
-  private static boolean isDelete(@Nullable RowWrite row) {
-    return row != null && row.kind() == RowWrite.MutationType.DELETE;
   }
 
   private static SourcePosition newer(SourcePosition a, SourcePosition b) {

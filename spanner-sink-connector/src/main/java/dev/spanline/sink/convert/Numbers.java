@@ -2,6 +2,7 @@ package dev.spanline.sink.convert;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.base.Ascii;
+import dev.spanline.common.change.ColumnType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Set;
@@ -9,8 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Conversions into the numeric types. */
 final class Numbers {
-  private static final int NUMERIC_SCALE = 9;
-  private static final int NUMERIC_WHOLE_DIGITS = 29;
   private static final int PG_NUMERIC_SCALE = 16_383;
   private static final int PG_NUMERIC_WHOLE_DIGITS = 131_072;
   private static final int DOUBLE_DIGITS = 15;
@@ -87,7 +86,9 @@ final class Numbers {
 
   static BigDecimal numeric(Object value, Set<LossyConversion> allowed) {
     BigDecimal number = exactDecimal(value, allowed).stripTrailingZeros();
-    number = fit(number, NUMERIC_WHOLE_DIGITS, NUMERIC_SCALE, allowed).stripTrailingZeros();
+    number =
+        fit(number, ColumnType.NUMERIC_WHOLE_DIGITS, ColumnType.NUMERIC_SCALE, allowed)
+            .stripTrailingZeros();
     return number.scale() < 0 ? number.setScale(0) : number;
   }
 

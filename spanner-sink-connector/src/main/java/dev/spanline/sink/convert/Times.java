@@ -23,7 +23,7 @@ public final class Times {
   private static final long NANOS_PER_SECOND = 1_000_000_000L;
   private static final long SECONDS_PER_DAY = 86_400;
 
-  private static final Instant FIRST = Instant.parse("0001-01-01T00:00:00Z");
+  private static final Instant FIRST = Infinity.MINUS.bound();
   private static final Instant LAST = Instant.parse("9999-12-31T23:59:59.999999999Z");
 
   // Several times faster than a DateTimeFormatter with as many optional sections.

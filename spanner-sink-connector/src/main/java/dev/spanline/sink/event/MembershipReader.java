@@ -2,7 +2,6 @@ package dev.spanline.sink.event;
 
 import dev.spanline.common.cdc.Fields;
 import dev.spanline.common.change.Envelope;
-import dev.spanline.common.change.Position;
 import dev.spanline.common.change.SourceInfo;
 import dev.spanline.sink.transaction.Membership;
 import java.util.List;
@@ -41,7 +40,7 @@ public final class MembershipReader {
     if (source.get(SourceInfo.SPANLINE_FORMAT) != null) {
       return new Membership.Stamped(
           source.text(SourceInfo.NAME),
-          commit(source),
+          source.position(SourceInfo.POSITION).commitNanos(),
           TimeUnit.MILLISECONDS.toNanos(source.number(SourceInfo.LOW_WATERMARK, -1)),
           snapshot);
     }
@@ -53,14 +52,6 @@ public final class MembershipReader {
     }
     return new Membership.Counted(
         id(transaction), transaction.requiredNumber("total_order"), sent, snapshot);
-  }
-
-  private static long commit(Fields source) {
-    try {
-      return Position.parse(source.text(SourceInfo.POSITION)).commitNanos();
-    } catch (IllegalArgumentException e) {
-      throw Fields.malformed(SourceInfo.POSITION, "is no position");
-    }
   }
 
   private static String id(Fields transaction) {

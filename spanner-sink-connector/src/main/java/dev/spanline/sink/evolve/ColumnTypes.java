@@ -3,6 +3,7 @@ package dev.spanline.sink.evolve;
 import com.google.common.base.CharMatcher;
 import dev.spanline.common.cdc.LogicalType;
 import dev.spanline.common.change.ColumnType;
+import dev.spanline.common.change.SchemaParameters;
 import dev.spanline.common.spanner.SpannerType;
 import dev.spanline.common.spanner.SqlDialect;
 import dev.spanline.sink.convert.SourceType;
@@ -21,10 +22,6 @@ import org.apache.kafka.connect.data.Schema;
 public final class ColumnTypes {
   private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d{1,9}),(\\d{1,9})\\).*");
   private static final CharMatcher AFTER_NAME = CharMatcher.anyOf("([");
-  private static final int NUMERIC_WHOLE_DIGITS = 29;
-
-  /** What Confluent's converter says when the producer gave no precision. */
-  private static final String UNKNOWN_PRECISION = "64";
 
   private ColumnTypes() {}
 
@@ -113,11 +110,8 @@ public final class ColumnTypes {
   private static SpannerType scalar(Schema schema) {
     LogicalType logical = LogicalType.of(schema);
     if (logical == LogicalType.CONNECT_DECIMAL) {
-      String precision =
-          schema.parameters().getOrDefault("connect.decimal.precision", UNKNOWN_PRECISION);
       int scale = Integer.parseInt(schema.parameters().getOrDefault(Decimal.SCALE_FIELD, "0"));
-      return decimal(
-          precision.equals(UNKNOWN_PRECISION) ? scale : Integer.parseInt(precision), scale);
+      return decimal(SchemaParameters.precision(schema).orElse(scale), scale);
     }
     if (logical == LogicalType.ZONED_TIMESTAMP || logical == LogicalType.ISO_TIMESTAMP) {
       return SpannerType.TIMESTAMP;
@@ -183,7 +177,7 @@ public final class ColumnTypes {
   }
 
   private static SpannerType decimal(int precision, int scale) {
-    return scale <= ColumnType.NUMERIC_SCALE && precision - scale <= NUMERIC_WHOLE_DIGITS
+    return scale <= ColumnType.NUMERIC_SCALE && precision - scale <= ColumnType.NUMERIC_WHOLE_DIGITS
         ? SpannerType.NUMERIC
         : SpannerType.PG_NUMERIC;
   }

@@ -9,6 +9,8 @@ import com.google.common.cache.CacheBuilder;
 import dev.spanline.common.Backoff;
 import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.sink.apply.BatchFailure;
+import dev.spanline.sink.apply.Submission;
+import dev.spanline.sink.apply.Verdict;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,8 +35,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class SchemaChanges {
   private static final Logger LOG = LoggerFactory.getLogger(SchemaChanges.class);
-  private static final Backoff RETRIES =
-      new Backoff(Duration.ofMillis(100), Duration.ofSeconds(10));
   private static final int MAX_QUEUED = 1000;
   private static final int MAX_RUNS = 3;
 
@@ -108,6 +108,19 @@ public final class SchemaChanges {
     return null;
   }
 
+  /**
+   * Asks for the shadow table that the attempt lacked, if any. A request that has ended since the
+   * attempt began, at {@code requestsEndedBefore}, may have set it up already.
+   */
+  public void requestShadows(Submission attempt, long requestsEndedBefore) {
+    if (attempt.verdict() instanceof Verdict.NeedsShadow need
+        && requestsEndedBefore == requestsEnded) {
+      request(
+          new SchemaChange(
+              need.subject(), true, need.statements(), null, attempt.change().position().kind()));
+    }
+  }
+
   /** Starts what is queued if nothing runs. Returns whether a run has ended since the last call. */
   public boolean advance() {
     if (!running.isDone()) {
@@ -167,14 +180,14 @@ public final class SchemaChanges {
         if (failure == BatchFailure.FATAL) {
           throw e;
         }
-        if (failure != BatchFailure.TRANSIENT && failure != BatchFailure.ABORTED) {
+        if (!failure.isRetriable()) {
           return e.getMessage();
         }
         if (failures % 10 == 0) {
           LOG.warn(
               "A change to the target's schema has failed {} times: {}", failures, e.getMessage());
         }
-        LockSupport.parkNanos(RETRIES.after(failures).toNanos());
+        LockSupport.parkNanos(Backoff.TRANSIENT.after(failures).toNanos());
       }
     }
     throw new CancellationException("The task has stopped.");

@@ -5,7 +5,6 @@ import dev.spanline.common.sink.BadRecordException;
 import dev.spanline.common.spanner.Catalog;
 import dev.spanline.sink.apply.BatchFailure;
 import dev.spanline.sink.apply.Verdict;
-import dev.spanline.sink.evolve.SchemaChange;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -144,18 +143,7 @@ final class Dispatcher {
           } else if (verdict == null) {
             undecided.add(pending);
           } else {
-            if (verdict instanceof Verdict.NeedsShadow need
-                && ended.schemaRequestsEnded == parts.schemaChanges().requestsEnded()) {
-              parts
-                  .schemaChanges()
-                  .request(
-                      new SchemaChange(
-                          need.subject(),
-                          true,
-                          need.statements(),
-                          null,
-                          pending.change().position().kind()));
-            }
+            parts.schemaChanges().requestShadows(attempt, ended.schemaRequestsEnded);
             outcomes.accept(pending, verdict, now);
           }
         });

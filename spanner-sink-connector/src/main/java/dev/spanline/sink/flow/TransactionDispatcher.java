@@ -10,7 +10,6 @@ import dev.spanline.sink.apply.BatchFailure;
 import dev.spanline.sink.apply.Submission;
 import dev.spanline.sink.apply.TransactionTarget.Span;
 import dev.spanline.sink.apply.Verdict;
-import dev.spanline.sink.evolve.SchemaChange;
 import dev.spanline.sink.transaction.Gate;
 import dev.spanline.sink.transaction.Membership;
 import dev.spanline.sink.transaction.SourceTransaction;
@@ -238,18 +237,7 @@ final class TransactionDispatcher {
     if (attempt.maybeHalfWritten() && unfinished == null) {
       unfinished = written.span();
     }
-    if (attempt.verdict() instanceof Verdict.NeedsShadow need
-        && schemaRequestsEnded == shared.schemaChanges().requestsEnded()) {
-      shared
-          .schemaChanges()
-          .request(
-              new SchemaChange(
-                  need.subject(),
-                  true,
-                  need.statements(),
-                  null,
-                  change.change().position().kind()));
-    }
+    shared.schemaChanges().requestShadows(attempt, schemaRequestsEnded);
   }
 
   private void putBack(SourceTransaction<HeldPiece> transaction) {

@@ -21,14 +21,10 @@ final class SpannerSource extends EnvelopeRules {
 
   @Override
   public SourcePosition position(Fields source, boolean snapshotRead, ChangeType type) {
-    try {
-      Position at = Position.parse(source.text(SourceInfo.POSITION));
-      long nanos = at.commitNanos();
-      return new SourcePosition(
-          SourceKind.SPANNER, nanos / 1_000_000, false, "", nanos, at.sequence(), at.mod(), "");
-    } catch (IllegalArgumentException e) {
-      throw Fields.malformed(SourceInfo.POSITION, "is not a position");
-    }
+    Position at = source.position(SourceInfo.POSITION);
+    long nanos = at.commitNanos();
+    return new SourcePosition(
+        SourceKind.SPANNER, nanos / 1_000_000, false, "", nanos, at.sequence(), at.mod(), "");
   }
 
   @Override

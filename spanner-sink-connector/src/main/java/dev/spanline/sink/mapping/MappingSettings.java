@@ -5,7 +5,6 @@ import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
 import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
-import com.google.common.base.Splitter;
 import dev.spanline.common.config.FilterCheck;
 import dev.spanline.common.config.Keys;
 import dev.spanline.common.config.TextRules;
@@ -56,8 +55,6 @@ public final class MappingSettings {
                 + ".");
   }
 
-  private static final Splitter COMMAS = Splitter.on(',').trimResults().omitEmptyStrings();
-
   private MappingSettings() {}
 
   /** Reads the files, and reports each problem on its key. */
@@ -76,9 +73,9 @@ public final class MappingSettings {
     check(validation, OVERRIDES_FILE, Overrides::read);
     check(validation, TABLE_OVERRIDES, Overrides::parseTables);
     check(validation, COLUMN_OVERRIDES, Overrides::parseColumns);
-    check(validation, SHARDS_FILE, paths -> new Shards(COMMAS.splitToList(paths)));
-    check(validation, DROP_COLUMNS, columns -> droppedColumns(COMMAS.splitToList(columns)));
-    check(validation, SourceType.KEY, types -> declaredTypes(COMMAS.splitToList(types)));
+    check(validation, SHARDS_FILE, paths -> new Shards(TextRules.split(paths)));
+    check(validation, DROP_COLUMNS, columns -> droppedColumns(TextRules.split(columns)));
+    check(validation, SourceType.KEY, types -> declaredTypes(TextRules.split(types)));
     if (validation.isGiven(OVERRIDES_FILE)
         && (validation.isGiven(TABLE_OVERRIDES) || validation.isGiven(COLUMN_OVERRIDES))) {
       validation.reject(

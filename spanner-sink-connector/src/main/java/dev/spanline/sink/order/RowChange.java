@@ -26,6 +26,10 @@ public record RowChange(
     this(table, operation, values, position, Role.ORDINARY);
   }
 
+  public boolean isDelete() {
+    return operation == Operation.DELETE;
+  }
+
   /** What to do with the row. */
   public enum Operation {
     /** The event holds all that the source has of the row, which is created if it is missing. */

@@ -47,7 +47,7 @@ public final class RowFold {
       return skipped(position);
     }
     boolean newest = latest == null || isNewer(position, latest);
-    boolean wrote = change.operation() != Operation.DELETE && merge(change, newest);
+    boolean wrote = !change.isDelete() && merge(change, newest);
     if (change.operation() != Operation.PARTIAL) {
       rebase(change, newest);
     }

@@ -17,4 +17,8 @@ public record RowWrite(RowKey key, MutationType kind, @Nullable Value[] values) 
   public static RowWrite delete(RowKey key) {
     return new RowWrite(key, MutationType.DELETE, new Value[0]);
   }
+
+  public boolean isDelete() {
+    return kind == MutationType.DELETE;
+  }
 }

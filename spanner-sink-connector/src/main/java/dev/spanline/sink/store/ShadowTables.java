@@ -104,8 +104,7 @@ final class ShadowTables {
     try {
       database.updateSchema(statements);
     } catch (SpannerException e) {
-      BatchFailure failure = BatchFailure.of(e);
-      if (failure == BatchFailure.TRANSIENT || failure == BatchFailure.ABORTED) {
+      if (BatchFailure.of(e).isRetriable()) {
         throw e;
       }
       String remedy =

@@ -8,7 +8,7 @@ import com.google.cloud.spanner.DatabaseId;
 import com.google.cloud.spanner.Dialect;
 import com.google.cloud.spanner.SpannerException;
 import com.google.cloud.spanner.SpannerOptions;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.spanline.common.Threads;
 import dev.spanline.common.spanner.Catalog;
 import dev.spanline.common.spanner.InformationSchema;
 import dev.spanline.common.spanner.SpannerClient;
@@ -36,10 +36,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 
 /** One task's connection to the target and to the shadow tables. */
 public final class SpannerTarget implements Target, SchemaSource, AutoCloseable {
@@ -74,21 +71,10 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
         .updateDatabaseDdlOperationSettings()
         .setPollingAlgorithm(OperationTimedPollAlgorithm.create(DDL_POLLING));
     this.client = new SpannerClient(clientOptions);
-    this.timer =
-        new ScheduledThreadPoolExecutor(
-            1,
-            new ThreadFactoryBuilder().setNameFormat("spanline-deadlines").setDaemon(true).build());
+    this.timer = new ScheduledThreadPoolExecutor(1, Threads.daemons("spanline-deadlines"));
     timer.setRemoveOnCancelPolicy(true);
-    ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            READS_AT_ONCE,
-            READS_AT_ONCE,
-            30,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            new ThreadFactoryBuilder().setNameFormat("spanline-read-%d").setDaemon(true).build());
-    pool.allowCoreThreadTimeOut(true);
-    this.readers = pool;
+    this.readers =
+        Threads.pool(READS_AT_ONCE, Duration.ofSeconds(30), Threads.daemons("spanline-read-%d"));
     this.target = new Database(client, settings, settings.database(), timer);
     this.shadowSettings = shadow;
     this.options = options;

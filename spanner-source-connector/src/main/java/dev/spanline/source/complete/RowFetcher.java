@@ -52,7 +52,7 @@ public final class RowFetcher {
           IntStream.range(0, shape.published().size())
               .filter(
                   slot ->
-                      shape.published().get(slot).keyOrdinal() > 0
+                      shape.published().get(slot).isKey()
                           || partial.stream()
                               .anyMatch(one -> !requireNonNull(one.after()).has(slot)))
               .boxed()
@@ -251,6 +251,6 @@ public final class RowFetcher {
   }
 
   private static List<CapturedColumn> keyOf(List<CapturedColumn> columns) {
-    return columns.stream().filter(column -> column.keyOrdinal() > 0).toList();
+    return columns.stream().filter(CapturedColumn::isKey).toList();
   }
 }

@@ -47,7 +47,7 @@ public final class AvroNameCheck {
       String problem =
           "Column \"%s\" of table \"%s\" has a name that Avro does not allow. Set %s=avro."
               .formatted(column.name(), table, SourceConfig.FIELD_NAMES);
-      if (isStrict() || (column.keyOrdinal() > 0 && isStrict("key.converter"))) {
+      if (isStrict() || (column.isKey() && isStrict("key.converter"))) {
         return Optional.of(problem);
       }
       if (given("value.converter").isEmpty() || isAvro("value.converter")) {

@@ -20,7 +20,7 @@ public final class ColumnFilter {
 
   public List<CapturedColumn> published(String table, List<CapturedColumn> columns) {
     return columns.stream()
-        .filter(column -> column.keyOrdinal() > 0 || accepts(table, column.name()))
+        .filter(column -> column.isKey() || accepts(table, column.name()))
         .toList();
   }
 }

@@ -48,7 +48,7 @@ public final class Concealment {
     if (unmasked.accepts(table, column.name())) {
       return unhashed.accepts(table, column.name()) ? Method.NONE : Method.HASH;
     }
-    if (column.keyOrdinal() > 0) {
+    if (column.isKey()) {
       throw new ConnectException(maskedKeyProblem(table + "." + column.name()));
     }
     return Method.MASK;

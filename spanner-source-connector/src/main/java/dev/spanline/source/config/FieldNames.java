@@ -28,8 +28,8 @@ public enum FieldNames {
    */
   public Map<String, String> of(List<CapturedColumn> columns) {
     Map<String, String> fields = new HashMap<>();
-    assign(columns.stream().filter(column -> column.keyOrdinal() > 0).toList(), fields);
-    assign(columns.stream().filter(column -> column.keyOrdinal() == 0).toList(), fields);
+    assign(columns.stream().filter(CapturedColumn::isKey).toList(), fields);
+    assign(columns.stream().filter(column -> !column.isKey()).toList(), fields);
     return fields;
   }
 

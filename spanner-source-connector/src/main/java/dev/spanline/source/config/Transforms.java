@@ -1,6 +1,6 @@
 package dev.spanline.source.config;
 
-import com.google.common.base.Splitter;
+import dev.spanline.common.config.TextRules;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,7 +18,7 @@ public final class Transforms {
 
   Transforms(Map<String, String> settings) {
     this.settings = settings;
-    this.aliases = list(settings.getOrDefault("transforms", ""));
+    this.aliases = TextRules.split(settings.getOrDefault("transforms", ""));
   }
 
   /** The transforms that have no predicate, and so get progress records too. */
@@ -51,9 +51,11 @@ public final class Transforms {
     return KAFKAS_OWN.matcher(type).matches()
         && switch (type.substring(type.lastIndexOf('.') + 1)) {
           case "Filter" -> true;
-          case "ExtractField$Key" -> !keyFields.containsAll(list(setting(alias, "field")));
-          case "ExtractField$Value" -> !valueFields.containsAll(list(setting(alias, "field")));
-          case "ValueToKey" -> !valueFields.containsAll(list(setting(alias, "fields")));
+          case "ExtractField$Key" ->
+              !keyFields.containsAll(TextRules.split(setting(alias, "field")));
+          case "ExtractField$Value" ->
+              !valueFields.containsAll(TextRules.split(setting(alias, "field")));
+          case "ValueToKey" -> !valueFields.containsAll(TextRules.split(setting(alias, "fields")));
           default -> false;
         };
   }
@@ -64,9 +66,5 @@ public final class Transforms {
 
   private String setting(String alias, String name) {
     return settings.getOrDefault("transforms." + alias + "." + name, "");
-  }
-
-  private static List<String> list(String text) {
-    return Splitter.on(',').trimResults().omitEmptyStrings().splitToList(text);
   }
 }

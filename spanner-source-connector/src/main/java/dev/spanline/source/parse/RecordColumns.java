@@ -32,9 +32,7 @@ public record RecordColumns(String table, boolean wholeRow, List<Mention> mentio
   public boolean fits(Map<String, CapturedColumn> columns) {
     for (Mention mention : mentions) {
       CapturedColumn column = columns.get(mention.name);
-      if (column == null
-          || !mention.has(column.type())
-          || mention.key != (column.keyOrdinal() > 0)) {
+      if (column == null || !mention.has(column.type()) || mention.key != column.isKey()) {
         return false;
       }
     }
@@ -69,7 +67,7 @@ public record RecordColumns(String table, boolean wholeRow, List<Mention> mentio
   /** With another key, it is another table of the same name. */
   private boolean hasKeyOf(List<CapturedColumn> known) {
     List<String> keys =
-        known.stream().filter(column -> column.keyOrdinal() > 0).map(CapturedColumn::name).toList();
+        known.stream().filter(CapturedColumn::isKey).map(CapturedColumn::name).toList();
     return keys.size() == keyCount()
         && mentions.stream().allMatch(mention -> mention.key == keys.contains(mention.name));
   }

@@ -74,7 +74,7 @@ public final class TableShape {
     this.keySlots =
         IntStream.range(0, published.size())
             .boxed()
-            .filter(slot -> published.get(slot).keyOrdinal() > 0)
+            .filter(slot -> published.get(slot).isKey())
             .sorted(comparingInt(slot -> published.get(slot).keyOrdinal()))
             .toList();
   }
@@ -222,7 +222,7 @@ public final class TableShape {
     }
     CapturedColumn column = published.get(slot);
     String remedy =
-        column.keyOrdinal() > 0
+        column.isKey()
             ? "that table, name it in table.exclude.list"
             : "that column, name it in column.exclude.list";
     return new DataException(

@@ -4,7 +4,7 @@ import com.google.cloud.spanner.SpannerException;
 import com.google.common.base.Throwables;
 import com.google.rpc.RetryInfo;
 import dev.spanline.common.Backoff;
-import dev.spanline.common.ChannelPool;
+import dev.spanline.common.Calls;
 import dev.spanline.common.spanner.SpannerErrors;
 import dev.spanline.common.spanner.SpannerSettings;
 import io.grpc.CallOptions;
@@ -82,16 +82,17 @@ final class RequestRetries implements ClientInterceptor {
   @Override
   public <Q, R> ClientCall<Q, R> interceptCall(
       MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
-    return ChannelPool.whenClosed(next.newCall(method, options), this::noteEnd);
+    return Calls.onClose(next.newCall(method, options), this::noteEnd);
   }
 
   /** The client retries these two kinds of error; the others reach {@link #run}. */
-  private void noteEnd(Status status, Metadata trailers) {
+  private Status noteEnd(Status status, Metadata trailers) {
     if (status.isOk()) {
       interceptedFailures.set(0);
     } else if (status.getCode() == Status.Code.UNAVAILABLE || trailers.containsKey(RETRY_DELAY)) {
       noteFailure(status, interceptedFailures.incrementAndGet());
     }
+    return status;
   }
 
   private static void pause(Duration wait) {

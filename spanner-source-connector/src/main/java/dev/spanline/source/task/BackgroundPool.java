@@ -5,18 +5,17 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.ListenableFuture;
 import com.google.common.util.concurrent.MoreExecutors;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.spanline.common.Threads;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** Threads that wait for Spanner or for the offsets, so that the task's own thread never does. */
 public final class BackgroundPool implements AutoCloseable {
-  private final ThreadPoolExecutor threads;
+  private final ExecutorService threads;
   private final Runnable wake;
 
   /**
@@ -27,17 +26,7 @@ public final class BackgroundPool implements AutoCloseable {
   public BackgroundPool(String purpose, int size, Runnable wake) {
     this.wake = wake;
     this.threads =
-        new ThreadPoolExecutor(
-            size,
-            size,
-            30,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            new ThreadFactoryBuilder()
-                .setDaemon(true)
-                .setNameFormat("spanline-" + purpose + "-%d")
-                .build());
-    threads.allowCoreThreadTimeOut(true);
+        Threads.pool(size, Duration.ofSeconds(30), Threads.daemons("spanline-" + purpose + "-%d"));
   }
 
   /** Runs the work, and wakes the task when it is done. Callers bound how much they submit. */
