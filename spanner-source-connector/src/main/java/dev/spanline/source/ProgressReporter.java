@@ -1,9 +1,6 @@
 package dev.spanline.source;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.spanline.common.change.ColumnType;
-import dev.spanline.common.config.Validation;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.config.SourceMetrics;
 import dev.spanline.source.lineage.Lineage;
@@ -20,18 +17,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Progress records: they carry the offset while no change does, and the low watermark. */
 final class ProgressReporter {
-  private static final Logger LOG = LoggerFactory.getLogger(ProgressReporter.class);
   private static final String NAME = "name";
   private static final String TASK = "task";
   private static final String LOW_WATERMARK = "low_watermark";
@@ -39,12 +32,12 @@ final class ProgressReporter {
   private static final String SNAPSHOT_RANGES = "snapshot_ranges";
   private static final String SNAPSHOT_ROWS = "snapshot_rows";
 
-  private static final Schema KEY =
+  static final Schema KEY =
       SchemaBuilder.struct()
           .name("dev.spanline.ProgressKey")
           .field(TASK, Schema.INT32_SCHEMA)
           .build();
-  private static final Schema VALUE =
+  static final Schema VALUE =
       SchemaBuilder.struct()
           .name("dev.spanline.Progress")
           .version(1)
@@ -77,38 +70,6 @@ final class ProgressReporter {
 
   static boolean isProgress(SourceRecord record) {
     return VALUE.equals(record.valueSchema());
-  }
-
-  /** Refuses a transform that is certain to fail on progress records, or to drop them. */
-  static void checkTransforms(SourceConfig config, Validation validation) {
-    config
-        .transforms()
-        .failingOn(fieldsOf(KEY), fieldsOf(VALUE))
-        .ifPresent(
-            alias ->
-                validation.reject(
-                    "transforms." + alias + ".predicate",
-                    "Transform %s would stop the task at its first progress record. %s"
-                        .formatted(alias, explain(config, alias))));
-  }
-
-  /** The worker's own error does not say which record a transform has failed on. */
-  static void warnOfTransforms(SourceConfig config) {
-    for (String alias : config.transforms().unguarded()) {
-      LOG.warn(
-          "Transform {} also gets progress records, and stops the task if it fails on one. {}",
-          alias,
-          explain(config, alias));
-    }
-  }
-
-  private static String explain(SourceConfig config, String alias) {
-    return "Those records go to topic %s, carry the connector's offsets and have no table's fields. Keep the transform away from them with predicates=progress, predicates.progress.type=org.apache.kafka.connect.transforms.predicates.TopicNameMatches, predicates.progress.pattern=__spanline-progress.*, transforms.%s.predicate=progress and transforms.%s.negate=true."
-        .formatted(config.progressTopic(), alias, alias);
-  }
-
-  private static Set<String> fieldsOf(Schema struct) {
-    return struct.fields().stream().map(Field::name).collect(toSet());
   }
 
   /** Announces a watermark only once it is stored, which proves that its records are in Kafka. */

@@ -4,27 +4,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.spanline.common.config.TaskConfigs;
 import dev.spanline.common.spanner.SpannerErrors;
-import dev.spanline.source.complete.CompletionReads;
-import dev.spanline.source.complete.RowFetcher;
-import dev.spanline.source.config.NameFilter;
 import dev.spanline.source.config.SourceConfig;
 import dev.spanline.source.config.SourceMetrics;
-import dev.spanline.source.lineage.EpochSettings;
-import dev.spanline.source.lineage.EpochTracker;
-import dev.spanline.source.lineage.EpochTracker.Assignment;
-import dev.spanline.source.publish.ChangeRecords;
-import dev.spanline.source.publish.Shapes;
-import dev.spanline.source.shape.SchemaLookup;
-import dev.spanline.source.shape.ShapeFinder;
-import dev.spanline.source.shape.TopicGuard;
-import dev.spanline.source.snapshot.RangeScan;
-import dev.spanline.source.snapshot.SnapshotReaders;
 import dev.spanline.source.spanner.DatabaseReader;
-import dev.spanline.source.spanner.StaleReads;
-import dev.spanline.source.spanner.StreamCatalog;
 import dev.spanline.source.spanner.StreamClient;
-import dev.spanline.source.spanner.StreamSql;
-import dev.spanline.source.stream.StreamReaders;
 import dev.spanline.source.task.BackgroundPool;
 import io.grpc.StatusRuntimeException;
 import java.util.List;
@@ -41,8 +24,7 @@ final class RunningTask implements AutoCloseable {
   private static final long LONGEST_POLL_MILLIS = 50;
 
   private final SourceConfig config;
-  private final int task;
-  private final int tasks;
+
   private final SourceMetrics metrics;
   private final DatabaseReader database;
 
@@ -55,8 +37,8 @@ final class RunningTask implements AutoCloseable {
 
   RunningTask(Map<String, String> settings, OffsetStorageReader offsets) {
     this.config = new SourceConfig(settings);
-    this.task = TaskConfigs.taskNumber(settings);
-    this.tasks = TaskConfigs.taskCount(settings);
+    int task = TaskConfigs.taskNumber(settings);
+    int tasks = TaskConfigs.taskCount(settings);
     this.metrics =
         new SourceMetrics(TaskConfigs.connectorName(settings), task, config.heartbeatInterval());
     try {
@@ -73,9 +55,12 @@ final class RunningTask implements AutoCloseable {
     this.stalls =
         new StallWatch(config, config.spanner().databaseAndAddress(), metrics, System::nanoTime);
     if (task == 0) {
-      ProgressReporter.warnOfTransforms(config);
+      TransformChecks.warn(config);
     }
-    this.connecting = background.submit(() -> connect(offsets));
+    PublisherFactory factory =
+        new PublisherFactory(
+            config, task, tasks, metrics, database, stalls, background, this::wake);
+    this.connecting = background.submit(() -> factory.connect(offsets));
   }
 
   List<SourceRecord> poll() throws InterruptedException {
@@ -129,89 +114,6 @@ final class RunningTask implements AutoCloseable {
               .formatted(
                   config.spanner().databaseAndAddress(), SpannerErrors.describe(e.getStatus())));
     }
-  }
-
-  private Publisher connect(OffsetStorageReader offsets) {
-    StreamCatalog catalog = new StreamCatalog(database, config.changeStream());
-    StreamChecks.streamProblem(catalog)
-        .ifPresent(
-            problem -> {
-              throw new ConnectException(problem);
-            });
-    List<String> watched = catalog.watchedTables();
-    TopicGuard topics = new TopicGuard(config, catalog);
-    topics.check(watched);
-    if (task == 0) {
-      FilterChecks filters = new FilterChecks(config, null);
-      filters.run(catalog, watched);
-      filters.checkEntries(
-          SourceConfig.REQUEST_TABLES, watched.stream().filter(config.tables()::accepts).toList());
-    }
-    return assemble(catalog, topics, offsets);
-  }
-
-  /** What blocks (the lookups, fetchers and scans) is given only objects that are thread-safe. */
-  private Publisher assemble(
-      StreamCatalog catalog, TopicGuard topics, OffsetStorageReader offsets) {
-    Assignment assignment = assignment(catalog);
-    StaleReads staleReads = new StaleReads(catalog);
-    Shapes shapes = new Shapes(config);
-    ChangeRecords records = new ChangeRecords(config, catalog.stream(), task);
-    SchemaLookup schema =
-        new SchemaLookup(catalog, staleReads, topics, !config.spanner().databaseRole().isEmpty());
-    RowFetcher fetcher = new RowFetcher(database, catalog, staleReads, metrics);
-    Runnable wake = this::wake;
-    StreamSql sql = catalog.streamSql(config.heartbeatInterval());
-    ShapeFinder finder =
-        new ShapeFinder(config.tables(), schema, shapes, metrics.schemaChanges::increment, wake);
-    CompletionReads completions =
-        config.completesRows()
-            ? new CompletionReads(fetcher, config.bufferBytes(), metrics, wake)
-            : null;
-    StreamReaders stream =
-        new StreamReaders(
-            config,
-            new StreamClient(config.spanner(), sql, metrics.retries::increment),
-            finder,
-            completions,
-            records,
-            metrics,
-            wake);
-    SnapshotReaders snapshot =
-        new SnapshotReaders(
-            config.snapshotParallelism(),
-            range -> new RangeScan(range, config, database, catalog, staleReads, shapes, wake),
-            records,
-            metrics,
-            wake);
-    return new Publisher(
-        new OffsetWatcher(offsets, assignment, config.progressInterval(), background),
-        new EpochTracker(assignment),
-        stream,
-        snapshot,
-        new ProgressReporter(config, task, records, metrics),
-        stalls,
-        wake);
-  }
-
-  private Assignment assignment(StreamCatalog catalog) {
-    long now = catalog.now();
-    boolean requested = !config.requestedTables().isEmpty();
-    List<String> tables =
-        task == 0 && (requested || config.snapshotsInitially())
-            ? catalog.watchedTables().stream().filter(config.tables()::accepts).toList()
-            : List.of();
-    NameFilter request = NameFilter.of(config.requestedTables(), List.of());
-    String stream = config.spanner().database().getName() + "/changeStreams/" + catalog.stream();
-    return new Assignment(
-        task,
-        new EpochSettings(stream, tasks, config.snapshotRequest()),
-        now,
-        config.start(),
-        config.end(),
-        config.snapshotsInitially() ? tables : List.of(),
-        requested ? tables.stream().filter(request::accepts).toList() : List.of(),
-        !config.spanner().emulatorHost().isEmpty());
   }
 
   private void wake() {

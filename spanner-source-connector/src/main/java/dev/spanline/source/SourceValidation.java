@@ -52,7 +52,7 @@ final class SourceValidation {
     validation.rejectMistypedKeys();
     boolean parses = new Validation(SourceConfig.KEYS.definition(), settings).passed();
     if (parses) {
-      ProgressReporter.checkTransforms(new SourceConfig(settings), validation);
+      TransformChecks.validate(new SourceConfig(settings), validation);
     }
     Consumer<DatabaseCheck> checks =
         check -> {

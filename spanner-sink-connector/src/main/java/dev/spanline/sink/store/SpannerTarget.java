@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import com.google.api.gax.longrunning.OperationTimedPollAlgorithm;
 import com.google.api.gax.retrying.RetrySettings;
 import com.google.cloud.spanner.DatabaseId;
-import com.google.cloud.spanner.Dialect;
 import com.google.cloud.spanner.SpannerException;
 import com.google.cloud.spanner.SpannerOptions;
 import dev.spanline.common.Threads;
@@ -13,7 +12,6 @@ import dev.spanline.common.spanner.Catalog;
 import dev.spanline.common.spanner.InformationSchema;
 import dev.spanline.common.spanner.SpannerClient;
 import dev.spanline.common.spanner.SpannerSettings;
-import dev.spanline.common.spanner.SqlDialect;
 import dev.spanline.common.spanner.Table;
 import dev.spanline.common.watermark.WatermarkStore;
 import dev.spanline.sink.apply.BatchFailure;
@@ -24,16 +22,11 @@ import dev.spanline.sink.apply.Store;
 import dev.spanline.sink.apply.Submission;
 import dev.spanline.sink.apply.Target;
 import dev.spanline.sink.apply.TransactionTarget;
-import dev.spanline.sink.apply.TransactionTarget.Span;
-import dev.spanline.sink.apply.TransactionWriter;
 import dev.spanline.sink.catalog.SchemaSource;
 import dev.spanline.sink.evolve.SchemaChange;
 import dev.spanline.sink.kind.SourceKind;
 import java.time.Duration;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -58,6 +51,7 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
   private final Database shadows;
   private final ShadowSettings shadowSettings;
   private final ShadowTables shadowTables;
+  private final TargetDdl ddl;
   private final BatchWriter writer;
   private final SnapshotSweep sweep;
   private final WriteOptions options;
@@ -81,6 +75,7 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
     DatabaseId separate = shadow.database();
     this.shadows = separate == null ? target : new Database(client, settings, separate, timer);
     this.shadowTables = new ShadowTables(shadows, shadow);
+    this.ddl = new TargetDdl(target, shadows, shadow, shadowTables);
     Store data = new SpannerStore(target, options, shadowTables::of, readers, onCommit);
     SpannerStore shadowStore =
         new SpannerStore(shadows, options, shadowTables::of, readers, onCommit);
@@ -107,49 +102,14 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
     return target.qualifiedTables();
   }
 
-  /** Safe beside a write. A new table's shadow comes first, so that no write has to wait for it. */
+  /** Safe beside a write. */
   public void change(List<SchemaChange> changes) {
     client.call(
         target.id(),
         () -> {
-          List<String> shadowsAlone =
-              changes.stream()
-                  .filter(SchemaChange::forShadows)
-                  .flatMap(change -> change.statements().stream())
-                  .distinct()
-                  .toList();
-          if (!shadowsAlone.isEmpty()) {
-            shadowTables.update(shadowsAlone);
-          }
-          changeTarget(changes.stream().filter(change -> !change.forShadows()).toList());
+          ddl.change(changes);
           return true;
         });
-  }
-
-  private void changeTarget(List<SchemaChange> changes) {
-    Set<String> forShadows = new LinkedHashSet<>();
-    Set<String> forTarget = shadowSettings.database() == null ? forShadows : new LinkedHashSet<>();
-    Dialect dialect = target.client().getDialect();
-    String role = target.settings().databaseRole();
-    ShadowDdl ddl = new ShadowDdl(new Catalog(dialect, List.of(), List.of()), Set.of(), role);
-    for (SchemaChange change : changes) {
-      Table table = change.created();
-      if (table != null && shadowSettings.create()) {
-        forShadows.addAll(
-            ddl.needed(
-                shadowSettings.nameFor(table.name()),
-                table,
-                ShadowLayout.of(change.kind(), table)));
-      }
-      forTarget.addAll(change.statements());
-      if (table != null) {
-        forTarget.addAll(SqlDialect.of(dialect).grantWrites(table.name(), role));
-      }
-    }
-    if (shadowSettings.database() != null) {
-      shadows.updateSchema(List.copyOf(forShadows));
-    }
-    target.updateSchema(List.copyOf(forTarget));
   }
 
   @Override
@@ -168,37 +128,7 @@ public final class SpannerTarget implements Target, SchemaSource, AutoCloseable 
         shadowSettings.database() == null
             ? null
             : new BatchTable(shadows, shadowSettings.create(), options, connector);
-    return new TransactionTarget() {
-      @Override
-      public Optional<Span> lastBatch() {
-        return batches == null ? Optional.empty() : batches.read();
-      }
-
-      @Override
-      public void write(
-          Catalog catalog, List<List<Submission>> transactions, Span span, Progress progress) {
-        call(
-            () -> {
-              shadowTables.prepare(catalog, transactions.stream().flatMap(List::stream).toList());
-              List<List<Submission>> ready =
-                  transactions.stream()
-                      .takeWhile(one -> one.stream().allMatch(change -> change.verdict() == null))
-                      .toList();
-              if (ready.isEmpty()) {
-                transactions.get(0).stream()
-                    .map(Submission::verdict)
-                    .filter(Objects::nonNull)
-                    .findFirst()
-                    .ifPresent(progress::stopAt);
-                return;
-              }
-              if (batches != null) {
-                batches.write(span);
-              }
-              new TransactionWriter(writer).write(catalog, ready, progress);
-            });
-      }
-    };
+    return new SpannerTransactions(shadowTables, writer, batches, this::call);
   }
 
   private void call(Runnable work) {
