@@ -29,7 +29,7 @@ public final class BigQuerySinkConfig extends AbstractConfig {
     return new GcpSettings(this);
   }
 
-  public boolean usesEmulator() {
+  private boolean usesEmulator() {
     return !text(SinkKeys.EMULATOR_REST).isEmpty();
   }
 

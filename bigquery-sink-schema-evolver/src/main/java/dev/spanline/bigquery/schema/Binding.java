@@ -61,7 +61,7 @@ public record Binding(
   }
 
   /** The columns, and the template's column for the time of writing if the table has it. */
-  public static List<RowField> withWriteTime(List<RowField> columns, List<TableFieldSchema> table) {
+  static List<RowField> withWriteTime(List<RowField> columns, List<TableFieldSchema> table) {
     List<RowField> all = new ArrayList<>(columns);
     if (table.stream().anyMatch(field -> field.getName().equals(MetadataColumns.WRITE_TIME))) {
       all.add(required(FieldCatalog.WRITE_TIME, MetadataColumns.WRITE_TIME, TIMESTAMP));

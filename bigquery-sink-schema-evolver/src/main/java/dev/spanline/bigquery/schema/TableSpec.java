@@ -152,7 +152,7 @@ public record TableSpec(
   }
 
   /** Whether the table's primary key is the source's own columns, which must not be NULL. */
-  public boolean hasNaturalKey(Table table) {
+  boolean hasNaturalKey(Table table) {
     return currentState && !primaryKey(table).equals(Set.of(MetadataColumns.KEY));
   }
 

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Recognises what Debezium sends for an unchanged TOAST or BLOB value, in the shape of each type.
  */
 public final class UnavailableValues {
-  public static final String DEFAULT_PLACEHOLDER = "__debezium_unavailable_value";
+  private static final String DEFAULT_PLACEHOLDER = "__debezium_unavailable_value";
 
   public static final Keys KEYS = new Keys();
   private static final String PLACEHOLDER =

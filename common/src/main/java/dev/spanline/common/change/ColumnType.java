@@ -16,7 +16,7 @@ import org.apache.kafka.connect.data.SchemaBuilder;
  */
 public record ColumnType(String code, boolean array) {
   /** The schema parameter that holds {@link #toString()}. */
-  public static final String PARAMETER = "spanline.type";
+  private static final String PARAMETER = "spanline.type";
 
   public static final String ZONED_TIMESTAMP = "io.debezium.time.ZonedTimestamp";
   public static final int NUMERIC_SCALE = 9;

@@ -18,7 +18,7 @@ import org.apache.kafka.connect.data.SchemaBuilder;
  */
 public record TableSchemas(Schema key, Schema row, Schema envelope) {
   /** The parameter that holds a key column's place in the key, from 1. */
-  public static final String KEY_ORDINAL = "spanline.key";
+  private static final String KEY_ORDINAL = "spanline.key";
 
   /** The parameter that holds a column's own name, where its field had to take another. */
   public static final String COLUMN_NAME = "spanline.name";

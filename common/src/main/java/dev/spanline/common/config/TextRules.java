@@ -34,7 +34,7 @@ public final class TextRules {
   }
 
   /** {@code accepts} is given the empty text for a key that is not set. */
-  public static Validator rule(Predicate<Object> accepts, String description) {
+  private static Validator rule(Predicate<Object> accepts, String description) {
     return new Rule(accepts, description);
   }
 

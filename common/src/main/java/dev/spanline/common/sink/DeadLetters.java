@@ -97,7 +97,7 @@ public final class DeadLetters {
   }
 
   /** Whether every dead letter so far, Connect's own included, is known to be in Kafka. */
-  public boolean allowCommit() {
+  boolean allowCommit() {
     return unconfirmed.isEmpty() && producer.awaitIdle() && !producer.hasFailed();
   }
 

@@ -40,11 +40,7 @@ public record Column(
     return new Column(name, index, declaredType, type, array, maxLength, true, false, false);
   }
 
-  public Column with(boolean nullable, boolean generated) {
-    return with(nullable, generated, backfilling);
-  }
-
-  Column with(boolean nullable, boolean generated, boolean backfilling) {
+  public Column with(boolean nullable, boolean generated, boolean backfilling) {
     return new Column(
         name, index, declaredType, type, array, maxLength, nullable, generated, backfilling);
   }

@@ -34,7 +34,7 @@ public final class SpannerSettings {
   public static final String DATABASE_ROLE =
       KEYS.add("spanner.database.role", STRING, "", LOW)
           .doc("The database role to use, under fine-grained access control.");
-  public static final String PRIORITY =
+  private static final String PRIORITY =
       KEYS.add(
               "spanner.priority",
               STRING,
@@ -45,7 +45,7 @@ public final class SpannerSettings {
   public static final String ENDPOINT =
       KEYS.add("spanner.endpoint", STRING, "", LOW)
           .doc("A regional or private endpoint, such as spanner.europe-west3.rep.googleapis.com.");
-  public static final String EMULATOR_HOST =
+  private static final String EMULATOR_HOST =
       KEYS.add("spanner.emulator.host", STRING, "", TextRules.HOST_AND_PORT, LOW)
           .doc("The host:port of an emulator, reached in plaintext with no credentials.");
 

@@ -43,7 +43,7 @@ public final class ColumnTypes {
   }
 
   /** For a type as {@code spanline load} names it, such as {@code decimal(10,2)[]}. */
-  public static ColumnType ofLoaded(String name) {
+  static ColumnType ofLoaded(String name) {
     Matcher decimal = DECIMAL.matcher(name);
     SpannerType type =
         decimal.matches()

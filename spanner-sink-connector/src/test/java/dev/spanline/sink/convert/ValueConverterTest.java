@@ -189,7 +189,7 @@ class ValueConverterTest {
 
   @Test
   void nullIsTypedAndIsRefusedByANotNullColumn() {
-    Column required = Column.of("c", 0, "INT64").with(false, false);
+    Column required = Column.of("c", 0, "INT64").with(false, false, false);
     Table table = Schemas.table("t", List.of(required));
 
     assertThat(convert(null, SourceType.DATE, "ARRAY<DATE>", EXACT))

@@ -42,7 +42,8 @@ public final class Decoding implements LiveCatalog {
     for (String definition : definitions) {
       String[] parts = definition.replaceFirst("^[*=]", "").split(" ", 2);
       columns.add(
-          Column.of(parts[0], columns.size(), parts[1]).with(true, definition.startsWith("=")));
+          Column.of(parts[0], columns.size(), parts[1])
+              .with(true, definition.startsWith("="), false));
       if (definition.startsWith("*")) {
         key.add(parts[0]);
       }

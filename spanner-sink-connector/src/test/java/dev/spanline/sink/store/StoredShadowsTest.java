@@ -156,7 +156,7 @@ class StoredShadowsTest {
     return Schemas.table(
         sample.table(),
         List.of(
-            Column.of("id", 0, "INT64").with(false, false),
+            Column.of("id", 0, "INT64").with(false, false, false),
             Column.of("v", 1, "STRING(9)"),
             Column.of("w", 2, "INT64")),
         "id");

@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  * and the row is (3, 2) at 13. The first update left b alone. Forwards b is 1 there, from the first
  * read. Backwards it is 1 too, from the old value in the update at 12. So the row was (2, 1).
  */
-public final class KeyReplay {
+final class KeyReplay {
   /** A change of the row, at its commit. */
-  public record Step(DecodedChange change, long time) {}
+  record Step(DecodedChange change, long time) {}
 
   /** What a read at some time found; null if it did not find the row. */
-  public record Anchor(long time, @Nullable Row row) {}
+  record Anchor(long time, @Nullable Row row) {}
 
   private KeyReplay() {}
 
@@ -32,7 +32,7 @@ public final class KeyReplay {
    *
    * @param steps every change between the two reads, in order
    */
-  public static @Nullable Row[] unchangedValues(
+  static @Nullable Row[] unchangedValues(
       List<Step> steps, Anchor first, Anchor last, List<Integer> slots) {
     @Nullable Row[] backwards = new Row[steps.size()];
     Row state = last.row;

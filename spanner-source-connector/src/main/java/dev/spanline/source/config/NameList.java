@@ -18,7 +18,7 @@ public final class NameList {
   }
 
   /** The entries of {@code column.exclude.list} that have no table part. */
-  public static NameList ofPlainColumns(List<String> entries) {
+  static NameList ofPlainColumns(List<String> entries) {
     return new NameList(entries.stream().filter(NameList::isPlainColumn).toList());
   }
 

@@ -57,11 +57,11 @@ public final class SourceConfig extends AbstractConfig {
   public static final String END =
       KEYS.add("end.timestamp", STRING, "", TextRules.TIMESTAMP, LOW)
           .doc("The last commit time to publish. By default there is none.");
-  public static final String ROW_MODE =
+  private static final String ROW_MODE =
       KEYS.add("row.mode", STRING, "complete", ValidString.in("complete", "as_captured"), MEDIUM)
           .doc(
               "complete reads the columns that an update left alone from the table, at the commit timestamp. as_captured lists them in the record's unchanged field.");
-  public static final String TOMBSTONES =
+  private static final String TOMBSTONES =
       KEYS.add("tombstones.on.delete", BOOLEAN, true, MEDIUM)
           .doc(
               "Whether each delete is followed by a record with a null value, so that compaction can drop the key.");
@@ -92,7 +92,7 @@ public final class SourceConfig extends AbstractConfig {
       KEYS.add("column.hash.secret", ConfigDef.Type.PASSWORD, "", LOW)
           .doc(
               "The key of those hashes, of at least 16 characters. Equal values have equal hashes for as long as it stays.");
-  public static final String SNAPSHOT_MODE =
+  private static final String SNAPSHOT_MODE =
       KEYS.add("snapshot.mode", STRING, "never", ValidString.in("never", "initial"), HIGH)
           .doc(
               "initial publishes the existing rows before any change, if the connector has no offsets yet.");
@@ -100,10 +100,10 @@ public final class SourceConfig extends AbstractConfig {
       KEYS.add("snapshot.request.tables", LIST, "", TextRules.PATTERNS, MEDIUM)
           .doc(
               "Regular expressions for tables to snapshot once, without losing the stream's position. Any change to this list asks anew.");
-  public static final String REQUEST_ID =
+  private static final String REQUEST_ID =
       KEYS.add("snapshot.request.id", STRING, "", LOW)
           .doc("Any text; change it to snapshot the same tables again.");
-  public static final String SNAPSHOT_PARALLELISM =
+  private static final String SNAPSHOT_PARALLELISM =
       KEYS.add("snapshot.parallelism", INT, 4, between(1, 64), LOW)
           .doc("How many key ranges each task reads at once.");
   public static final String DATA_BOOST =
@@ -117,10 +117,10 @@ public final class SourceConfig extends AbstractConfig {
       KEYS.add("query.stall.timeout.ms", LONG, 60_000, atLeast(200), LOW)
           .doc(
               "How long a stream query may send nothing, not even a heartbeat, before it is made again.");
-  public static final String PROGRESS_INTERVAL =
+  private static final String PROGRESS_INTERVAL =
       KEYS.add("progress.interval.ms", LONG, 5000, between(10, 3_600_000), LOW)
           .doc("How often each task publishes a progress record.");
-  public static final String BUFFER_BYTES =
+  private static final String BUFFER_BYTES =
       KEYS.add("buffer.max.bytes", LONG, 16 << 20, atLeast(1 << 20), LOW)
           .doc(
               "How much each task reads ahead of Kafka, over all its partitions, in bytes as Spanner sends them.");

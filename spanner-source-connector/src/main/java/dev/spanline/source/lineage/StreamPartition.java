@@ -21,7 +21,7 @@ public record StreamPartition(String id, String token, ResumePoint resumePoint, 
     return of("", ResumePoint.at(start), waits);
   }
 
-  public boolean isRoot() {
+  boolean isRoot() {
     return token.isEmpty();
   }
 

@@ -106,7 +106,7 @@ public final class TableShape {
     return keySlots.stream().anyMatch(slot -> concealers[slot] != null);
   }
 
-  public Row newRow() {
+  Row newRow() {
     return new Row(codecs.length);
   }
 

@@ -82,7 +82,7 @@ public final class StreamCatalog {
   }
 
   /** False if the database no longer keeps, or never had, a version at this time. */
-  public boolean isReadable(long at) {
+  boolean isReadable(long at) {
     try {
       read(at, schema -> schema.query(DIALECT));
       return true;

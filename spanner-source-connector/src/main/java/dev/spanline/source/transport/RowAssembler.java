@@ -12,17 +12,17 @@ import org.apache.kafka.connect.errors.DataException;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the messages of a streaming call together into rows. A value can span many messages. */
-public final class RowAssembler {
+final class RowAssembler {
   private ResultSetMetadata metadata = ResultSetMetadata.getDefaultInstance();
   private List<WireValue> row = new ArrayList<>();
   private @Nullable Chunks unfinished;
 
-  public ResultSetMetadata metadata() {
+  ResultSetMetadata metadata() {
     return metadata;
   }
 
   /** Returns the rows that this message completes. */
-  public List<List<WireValue>> add(RawMessage message) {
+  List<List<WireValue>> add(RawMessage message) {
     try {
       List<WireValue> values = new ArrayList<>();
       PartialResultSet rest = message.split(values);
