@@ -70,7 +70,9 @@ class EvolutionIT {
       assertThat(databases.rows("SELECT id FROM a")).containsExactly("1");
       assertThat(task.deadLetters())
           .satisfiesExactlyInAnyOrder(
-              letter -> assertThat(letter).contains("Table taken cannot be made", "CREATE TABLE"),
+              letter ->
+                  assertThat(letter)
+                      .contains("Table taken cannot be created or altered", "CREATE TABLE"),
               letter -> assertThat(letter).contains("carries no types"),
               letter -> assertThat(letter).contains("Both db.a and other.a"));
     }

@@ -40,7 +40,7 @@ record StreamChecks(SourceConfig config, Validation validation, StreamCatalog ca
 
     if (!streams.contains(stream)) {
       return Optional.of(
-          "The database has no change stream %s that the connector may see; it sees %s. Correct %s. Or, if the stream was dropped, the changes since then were missed: make it again, rewind the offsets to a time after that, and set %s."
+          "The database has no change stream %s that the connector may see; it sees %s. Correct %s. Or, if the stream was dropped, the changes since then were missed: recreate it, rewind the offsets to a time after that, and set %s."
               .formatted(
                   stream, streams.isEmpty() ? "none" : streams, CHANGE_STREAM, REQUEST_TABLES));
     }

@@ -142,7 +142,7 @@ class NoSilentGapsTest extends ScriptedTest {
     assertThat(worker.start().failure())
         .hasMessageContainingAll("no change stream changes", "missed");
     db.ddl(STREAM);
-    assertThat(worker.start().failure()).hasMessageContainingAll("made again", "rewind");
+    assertThat(worker.start().failure()).hasMessageContainingAll("recreated", "rewind");
   }
 
   @Test

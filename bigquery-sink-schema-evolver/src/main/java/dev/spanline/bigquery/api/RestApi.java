@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RestApi {
   private static final long MAX_LISTED_DATASETS = 50;
-  private static final Set<String> PASSING_REASONS =
+  private static final Set<String> TRANSIENT_REASONS =
       Set.of(
           "rateLimitExceeded",
           "jobRateLimitExceeded",
@@ -171,7 +171,7 @@ public final class RestApi {
           "%s Raise %s. The query is smaller if the table is partitioned by commit or ingestion time, and for a shorter rewind."
               .formatted(message, SinkKeys.QUERY_BYTES));
     }
-    boolean passing = !Collections.disjoint(reasons, PASSING_REASONS);
+    boolean transientReason = !Collections.disjoint(reasons, TRANSIENT_REASONS);
     int status = e.getStatusCode();
     boolean cutShort = status < 400 || (error == null && Strings.isNullOrEmpty(e.getContent()));
     Kind refusal = status == 403 ? Kind.FORBIDDEN : Kind.REFUSED;
@@ -180,7 +180,7 @@ public final class RestApi {
         switch (status) {
           case 404 -> Kind.NOT_FOUND;
           case 408, 409, 412, 429 -> Kind.TRANSIENT;
-          default -> passing || cutShort || status >= 500 ? Kind.TRANSIENT : refusal;
+          default -> transientReason || cutShort || status >= 500 ? Kind.TRANSIENT : refusal;
         };
     return new ApiFailure(kind, "HTTP " + status + ": " + message);
   }

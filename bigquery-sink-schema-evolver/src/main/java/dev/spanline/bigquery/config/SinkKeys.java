@@ -179,7 +179,7 @@ public final class SinkKeys {
           .doc("The older name of buffer.max.bytes, which counts if that is not set.");
   public static final String APPEND_TIMEOUT =
       KEYS.add("append.timeout.ms", LONG, 60_000L, atLeast(100), LOW)
-          .doc("How long to wait for the answer to an append before sending it again.");
+          .doc("How long to wait for the answer to an append before retrying it.");
   public static final String RETRY_TIMEOUT =
       KEYS.add("retry.timeout.ms", LONG, 86_400_000L, atLeast(0), LOW)
           .doc("How long a table may make no progress before the task stops.");

@@ -39,7 +39,7 @@ record CurrentStateFormat(
           "It is no insert, update or delete of one row, so current state cannot follow it.",
           "If it is a truncation, drop "
               + destination.spec().id()
-              + ", which takes no DELETE. The sink creates it again; rewind to this record to refill it.");
+              + ", which takes no DELETE. The sink recreates it; rewind to this record to refill it.");
     }
     Object keyHolder = change.keyHolder();
     // A Spanner table may have no key columns, and then holds one row at most.

@@ -162,12 +162,12 @@ public record TableSpec(
       return Optional.of("It is a " + table.getType() + ". Change the table name template.");
     }
     if (!isAdopted(table) && !label(table, FORMAT_LABEL).equals(FORMAT)) {
-      return Optional.of("A later release of the sink made it. Upgrade the connector.");
+      return Optional.of("A later release of the sink created it. Upgrade the connector.");
     }
     String fedBy = label(table, SOURCE_LABEL);
     if (!source.isEmpty() && !fedBy.isEmpty() && !fedBy.equals(ColumnNames.checksum(source))) {
       return Optional.of(
-          ("It was made for another source than %s. Give the two different table names, or, if"
+          ("It was created for another source than %s. Give the two different table names, or, if"
                   + " they belong together, set tables.shared=true or remove its label %s.")
               .formatted(source, SOURCE_LABEL));
     }

@@ -62,7 +62,7 @@ final class TableRetries {
     }
     if (failures++ == 0) {
       firstFailure = now;
-      LOG.info("The table {} will be tried again. {}", table, why(""));
+      LOG.info("The table {} will be retried. {}", table, why(""));
     } else if (Duration.ofNanos(now - firstFailure).compareTo(limit) > 0) {
       throw new ConnectException(
           "The table %s has made no progress for longer than %s. Remove the cause and restart the task: %s"
@@ -94,6 +94,6 @@ final class TableRetries {
 
   private String why(String awaited) {
     String wait = awaitsSchema() ? "It waits for BigQuery to apply its new schema." : awaited;
-    return last == null ? wait : (wait + " Its last try failed: " + last.reason()).strip();
+    return last == null ? wait : (wait + " Its last attempt failed: " + last.reason()).strip();
   }
 }

@@ -124,8 +124,8 @@ final class TopicRecreationCheck {
     // Commit offset 0. A restarted task has no last record to compare, and would miss the gap.
     last.postponed = 0;
     throw new ConnectException(
-        ("The record at offset %d of %s is not what was read there before: the topic was made"
-                + " again, and its first records were passed over. Stop the connector, delete its"
+        ("The record at offset %d of %s is not what was read there before: the topic was"
+                + " recreated, and its first records were skipped. Stop the connector, delete its"
                 + " offsets and resume it. That fills the gap and repeats nothing.")
             .formatted(offset, partition));
   }

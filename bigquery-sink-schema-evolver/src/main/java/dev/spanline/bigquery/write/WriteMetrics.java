@@ -17,10 +17,10 @@ final class WriteMetrics {
     rowsWritten = jmx.counter("rows-written-total", "Rows that BigQuery acknowledged.");
     rowsSkipped =
         jmx.counter("rows-skipped-total", "Rows that exactly-once delivery found already written.");
-    retries = jmx.counter("retries-total", "Failed calls to BigQuery that were tried again.");
+    retries = jmx.counter("retries-total", "Failed calls to BigQuery that were retried.");
     jmx.gauge(
         "buffered-bytes", "The estimated heap held for unacknowledged rows.", () -> bufferedBytes);
-    jmx.gauge("tables-stalled", "Tables whose last try failed, for any reason.", () -> stalled);
+    jmx.gauge("tables-stalled", "Tables whose last attempt failed, for any reason.", () -> stalled);
     jmx.gauge(
         "tables-waiting-for-column",
         "Tables that wait for BigQuery to apply a schema change.",

@@ -56,7 +56,7 @@ class TopicRecreationCheckTest {
     }
     consumer.poll(10);
 
-    assertThatThrownBy(() -> consumer.poll(10)).hasMessageContainingAll("t-0", "made again");
+    assertThatThrownBy(() -> consumer.poll(10)).hasMessageContainingAll("t-0", "recreated");
     assertThat(consumer.taken).containsExactly(3L);
     assertThat(consumer.committable()).as("where a restart goes on").isZero();
   }

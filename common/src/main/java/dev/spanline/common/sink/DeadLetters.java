@@ -65,7 +65,7 @@ public final class DeadLetters {
         "The record at %s cannot be written. %s".formatted(record, problem.getMessage());
     if (reporter == null) {
       throw new DataException(
-          "%s To set such records aside and carry on, set %s=all and %s."
+          "%s To send such records to a dead-letter topic and continue, set %s=all and %s."
               .formatted(message, TOLERANCE, TOPIC));
     }
     unconfirmed.add(

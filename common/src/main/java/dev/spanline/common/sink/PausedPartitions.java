@@ -45,7 +45,8 @@ public final class PausedPartitions {
         context.resume(resumed);
       }
     } catch (IllegalWorkerStateException e) {
-      LOG.debug("The consumer had given up a partition; the worker has still unlisted it.", e);
+      LOG.debug(
+          "A partition had been revoked from the consumer; the worker has still unlisted it.", e);
     }
   }
 

@@ -174,7 +174,7 @@ final class KafkaClients implements AutoCloseable {
               && (cause instanceof IllegalArgumentException
                   || cause instanceof javax.security.auth.login.LoginException);
       throw new KafkaException(
-          "No Kafka client can be made from the settings "
+          "No Kafka client can be created from the settings "
               + MistypedKeys.KAFKA_CLIENT
               + "*. "
               + (mayQuote

@@ -84,7 +84,7 @@ public final class WatermarkKeeper implements AutoCloseable {
       failure = "";
     } catch (RuntimeException e) {
       if (failure.isEmpty() && !closed) {
-        LOG.info("The applied watermark is tried again. {}", e.toString());
+        LOG.info("Updating the applied watermark failed, and will be retried. {}", e.toString());
       }
       failure = e.toString();
     }

@@ -100,7 +100,7 @@ class ExactlyOnceIT {
       environment.topics().create(topic, PARTITIONS);
       send(40);
       sink.call("PUT", "/resume", null);
-      assertThat(sink.awaitFailure()).contains("the topic was made again", "delete its offsets");
+      assertThat(sink.awaitFailure()).contains("the topic was recreated", "delete its offsets");
 
       sink.stop();
       sink.call("DELETE", "/offsets", null);

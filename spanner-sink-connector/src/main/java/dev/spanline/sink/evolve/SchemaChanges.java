@@ -94,7 +94,7 @@ public final class SchemaChanges {
                 .formatted(String.join("; ", change.statements())));
       }
       return new BadRecordException(
-          "Table %s cannot be made to fit it: %s"
+          "Table %s cannot be created or altered to fit it: %s"
               .formatted(
                   change.table(),
                   Objects.requireNonNullElse(

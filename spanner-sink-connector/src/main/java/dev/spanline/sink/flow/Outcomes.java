@@ -64,7 +64,7 @@ final class Outcomes {
     if (pending.maybeHalfWritten()) {
       throw new ConnectException(
           ("The record at %s may have reached its table but not its shadow table, so"
-                  + " it cannot be set aside. %s Restart the task once that is repaired.")
+                  + " it cannot be sent to a dead-letter topic. %s Restart the task once that is repaired.")
               .formatted(pending.record, problem.getMessage()));
     }
     deadLetters.accept(pending.record, problem);
@@ -84,7 +84,7 @@ final class Outcomes {
           pending,
           now,
           "was skipped by its log position, though it is over a minute newer by the source's"
-              + " clock. If the log's numbers started again, or this is a second backfill, stop the"
+              + " clock. If the log's numbers were reset, or this is a second backfill, stop the"
               + " sink, empty the shadow tables and backfill again.");
     }
     if (pending.reread) {

@@ -35,13 +35,13 @@ final class Retries {
   /** The wait before the next attempt. Throws if trying again is of no use. */
   Duration after(SpannerException e) {
     BatchFailure failure = BatchFailure.of(e);
-    boolean passing =
+    boolean retriable =
         switch (failure) {
           case ABORTED, TRANSIENT -> true;
           case SCHEMA_CHANGED -> ++schemaFailures <= MAX_SCHEMA_FAILURES;
           case BLOCKED, REFUSED, UNEXPLAINED, FATAL -> false;
         };
-    if (!passing) {
+    if (!retriable) {
       // Failures about rows never come here, so this text quotes none.
       throw new ConnectException(
           "Spanner at %s cannot be used. Repair this, then restart the task: %s"
@@ -51,9 +51,9 @@ final class Retries {
     // Aborts are routine, so they are logged only if they go on.
     boolean aborted = failure == BatchFailure.ABORTED;
     if (failures++ == 0 && !aborted) {
-      LOG.warn("Spanner at {} failed ({}). Trying again.", address, withoutValues(e));
+      LOG.warn("Spanner at {} failed ({}). Retrying.", address, withoutValues(e));
     }
-    stall.waiting(() -> "Its last try failed: " + withoutValues(e));
+    stall.waiting(() -> "Its last attempt failed: " + withoutValues(e));
     return (aborted ? AFTER_ABORT : Backoff.TRANSIENT).after(failures);
   }
 

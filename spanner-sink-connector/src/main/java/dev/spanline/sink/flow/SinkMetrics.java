@@ -34,7 +34,9 @@ public final class SinkMetrics {
     late = task.counter("late-events-total", "Events merged after a newer partial event.");
     transactions = task.counter("transactions-total", "Commits, in either database.");
     schemaChanges = task.counter("schema-changes-total", "Changes seen in the target's schema.");
-    retries = task.counter("retries-total", "Attempts that were aborted or failed in passing.");
+    retries =
+        task.counter(
+            "retries-total", "Attempts that were aborted or failed with a transient error.");
     rereads = task.counter("rereads-total", "Times that deferred records were fetched again.");
     partialTransactions =
         task.counter(

@@ -22,7 +22,7 @@ record CascadeGroup(Set<Table> tables, SourceKind firstEvent) {
     return new CascadeGroup(tables, firstEvent);
   }
 
-  /** The kind that the existing shadow tables were made for, or else that of the first event. */
+  /** The kind that the existing shadow tables were created for, or else that of the first event. */
   SourceKind kind(Function<Table, @Nullable Table> shadowOf) {
     Map<SourceKind, Table> found = new LinkedHashMap<>();
     for (Table table : tables) {
@@ -33,7 +33,7 @@ record CascadeGroup(Set<Table> tables, SourceKind firstEvent) {
     }
     if (found.size() > 1) {
       throw new ConnectException(
-          ("Shadow tables %s were made for different kinds of source, yet ON DELETE CASCADE joins"
+          ("Shadow tables %s were created for different kinds of source, yet ON DELETE CASCADE joins"
                   + " their tables. Feed those tables from one source.")
               .formatted(found.values()));
     }

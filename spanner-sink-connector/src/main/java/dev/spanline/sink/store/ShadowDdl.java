@@ -98,7 +98,7 @@ final class ShadowDdl {
     if (!same) {
       throw new ConnectException(
           ("The primary key of shadow table %s is not that of table %s. Drop the shadow table if"
-                  + " the table was made again, or choose another shadow.table.prefix.")
+                  + " the table was recreated, or choose another shadow.table.prefix.")
               .formatted(shadow, target));
     }
   }

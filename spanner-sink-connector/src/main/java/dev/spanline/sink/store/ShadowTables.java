@@ -110,7 +110,7 @@ final class ShadowTables {
       String remedy =
           SpannerErrors.isRefusedAccess(SpannerErrors.statusOf(e))
               ? "Grant spanner.databases.updateDdl and spanner.databaseOperations.get"
-              : "A database holds at most 5,000 tables, shadow tables included, so a large target needs shadow.database.id. Mend the cause";
+              : "A database holds at most 5,000 tables, shadow tables included, so a large target needs shadow.database.id. Fix the cause";
       throw new ConnectException(
           "The shadow tables cannot be set up: %s %s, or set shadow.tables.create=false and run: %s"
               .formatted(e.getMessage(), remedy, String.join("; ", statements)),

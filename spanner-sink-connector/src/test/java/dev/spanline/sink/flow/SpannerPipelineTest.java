@@ -278,7 +278,8 @@ class SpannerPipelineTest {
       assertThat(sink.metric("waiting-events")).isEqualTo(2);
 
       sink.refused.add(1);
-      assertThatThrownBy(sink::runUntilDrained).hasMessageContaining("cannot be set aside");
+      assertThatThrownBy(sink::runUntilDrained)
+          .hasMessageContaining("cannot be sent to a dead-letter topic");
       assertThat(sink.deadLettered).isEmpty();
     }
   }

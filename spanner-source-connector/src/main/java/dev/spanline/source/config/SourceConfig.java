@@ -99,7 +99,7 @@ public final class SourceConfig extends AbstractConfig {
   public static final String REQUEST_TABLES =
       KEYS.add("snapshot.request.tables", LIST, "", TextRules.PATTERNS, MEDIUM)
           .doc(
-              "Regular expressions for tables to snapshot once, without losing the stream's position. Any change to this list asks anew.");
+              "Regular expressions for tables to snapshot once, without losing the stream's position. Any change to this list requests a new snapshot.");
   private static final String REQUEST_ID =
       KEYS.add("snapshot.request.id", STRING, "", LOW)
           .doc("Any text; change it to snapshot the same tables again.");
@@ -116,7 +116,7 @@ public final class SourceConfig extends AbstractConfig {
   public static final String STALL_TIMEOUT =
       KEYS.add("query.stall.timeout.ms", LONG, 60_000, atLeast(200), LOW)
           .doc(
-              "How long a stream query may send nothing, not even a heartbeat, before it is made again.");
+              "How long a stream query may send nothing, not even a heartbeat, before it is retried.");
   private static final String PROGRESS_INTERVAL =
       KEYS.add("progress.interval.ms", LONG, 5000, between(10, 3_600_000), LOW)
           .doc("How often each task publishes a progress record.");

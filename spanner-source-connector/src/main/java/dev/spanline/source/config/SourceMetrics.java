@@ -39,7 +39,7 @@ public final class SourceMetrics implements AutoCloseable {
         metrics.counter("late-completions-total", "Rows completed from a later version.");
     rowsGone = metrics.counter("rows-gone-total", "Rows that were gone and stayed incomplete.");
     schemaChanges = metrics.counter("schema-changes-total", "New shapes of known tables.");
-    retries = metrics.counter("retries-total", "Queries and reads that were made again.");
+    retries = metrics.counter("retries-total", "Queries and reads that were retried.");
     partitionsLive = metrics.gauge("partitions-live", "Partitions that the task owns.");
     partitionsWaiting =
         metrics.gauge("partitions-waiting", "Owned partitions that await a parent.");

@@ -109,7 +109,7 @@ public final class StreamClient implements StreamEndpoint, AutoCloseable {
     }
     if (!SpannerErrors.isTransient(status)) {
       throw new ConnectException(
-          "Change stream %s cannot be read from %s (%s). If that time is older than the stream's retention, or the stream was dropped and made again, the changes from then until the stream's oldest record were missed. To recover, stop the connector, give {\"task\": 0} the offset {\"rewind\": \"<a time that the stream holds>\"}, and set %s=.* to publish the current rows again; rows deleted in the gap must be removed downstream."
+          "Change stream %s cannot be read from %s (%s). If that time is older than the stream's retention, or the stream was dropped and recreated, the changes from then until the stream's oldest record were missed. To recover, stop the connector, give {\"task\": 0} the offset {\"rewind\": \"<a time that the stream holds>\"}, and set %s=.* to publish the current rows again; rows deleted in the gap must be removed downstream."
               .formatted(
                   sql.stream(),
                   Nanos.text(from),
