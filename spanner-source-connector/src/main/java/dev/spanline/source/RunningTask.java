@@ -24,7 +24,6 @@ final class RunningTask implements AutoCloseable {
   private static final long LONGEST_POLL_MILLIS = 50;
 
   private final SourceConfig config;
-
   private final SourceMetrics metrics;
   private final DatabaseReader database;
 

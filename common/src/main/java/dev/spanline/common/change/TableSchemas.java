@@ -58,12 +58,10 @@ public record TableSchemas(Schema key, Schema row, Schema envelope) {
 
   /** The name that the field's column has in Spanner. */
   public static String columnName(Field field) {
-
     return SchemaParameters.get(field.schema(), COLUMN_NAME, field.name());
   }
 
   private static int keyOrdinal(Field field) {
-
     return Integer.parseInt(SchemaParameters.get(field.schema(), KEY_ORDINAL, "0"));
   }
 
