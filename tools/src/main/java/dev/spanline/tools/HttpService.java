@@ -40,8 +40,8 @@ public final class HttpService {
   /** Throws IllegalArgumentException for what is no URL. Without a scheme it is HTTP. */
   public HttpService(String url, String otherLogin) {
     Matcher parts =
-        Pattern.compile("(?i)(https?://)?(?:([^/]*)@)?([\\w.:\\[\\]-]+(?:/[\\w./~%-]*?)?)/*")
-            .matcher(url.strip());
+        Pattern.compile("(?i)(https?://)?(?:([^/]*)@)?([\\w.:\\[\\]-]+(?:/[\\w./~%-]*)?)")
+            .matcher(url.strip().replaceFirst("/+$", ""));
     Preconditions.checkArgument(parts.matches(), "Give a URL such as http://localhost:8083.");
     base = Ascii.toLowerCase(Objects.toString(parts.group(1), "http://")) + parts.group(3);
     Preconditions.checkArgument(URI.create(base).getHost() != null, "That is no host's name.");

@@ -119,7 +119,10 @@ class StatusIT {
             event("p", 1, 1),
             event("p", 1, 1).replace("uuid-", "other-"),
             event("c", 2, 2));
-    deploy("typo", "spanner-sink", with(target, "topics", name + "-pausd"));
+    deploy(
+        "typo",
+        "spanner-sink",
+        with(with(target, "topics", ""), "topics.regex", name + "-pausd.*"));
     topics.create(name + "-late.a", 1);
     Connector late =
         deploy(
@@ -137,7 +140,9 @@ class StatusIT {
     Run run = run("--stall-seconds", "2", "--metrics", METRICS);
 
     assertThat(run.exitCode).isOne();
-    assertThat(run.of(paused.name())).startsWith("PROBLEM").contains("It is paused", "/resume");
+    assertThat(run.of(paused.name()))
+        .startsWith("PROBLEM")
+        .contains("It is paused", "/resume", "have never had a record");
     assertThat(run.of(failed.name()))
         .contains("Failed: task 0. The record at offset 0", "has no table absent", "/restart")
         .doesNotContain("Exception");

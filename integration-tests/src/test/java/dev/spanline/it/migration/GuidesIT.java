@@ -3,9 +3,11 @@ package dev.spanline.it.migration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.google.cloud.NoCredentials;
 import com.google.cloud.spanner.DatabaseId;
 import com.google.cloud.spanner.ResultSet;
 import com.google.cloud.spanner.Spanner;
+import com.google.cloud.spanner.SpannerOptions;
 import com.google.cloud.spanner.Statement;
 import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.Futures;
@@ -101,7 +103,14 @@ class GuidesIT {
   }
 
   private void migrateFromABucket() throws IOException {
-    try (Spanner spanner = stack.spanner().connect()) {
+    try (Spanner spanner =
+        SpannerOptions.newBuilder()
+            .setProjectId("my-project")
+            .setEmulatorHost(stack.emulator().grpcAddress())
+            .setCredentials(NoCredentials.getInstance())
+            .setBuiltInMetricsEnabled(false)
+            .build()
+            .getService()) {
       Futures.getUnchecked(
           spanner
               .getDatabaseAdminClient()

@@ -99,6 +99,14 @@ final class SinkHealth {
     if (records > 0) {
       health.unfinished.add("it has unread records");
     }
+    if (ends.values().stream().allMatch(end -> end == 0)) {
+      health.note(
+          "Its topics have never had a record: "
+              + Wording.some(partitions.stream().map(TopicPartition::topic).distinct().toList())
+              + ".",
+          "Check their names, since a broker may create a mistyped topic when the sink asks for it.");
+      health.unfinished.add("it has had no record");
+    }
     kafka.newest(partitions).ifPresent(time -> health.newestRecord = time);
 
     List<TopicPartition> overtaken =
