@@ -30,8 +30,6 @@ final class FileFinder implements AutoCloseable {
 
     void gone(String name, Runnable acknowledge);
 
-    void failed(Throwable failure);
-
     void retrying(String failure);
   }
 
@@ -60,19 +58,14 @@ final class FileFinder implements AutoCloseable {
             .map(
                 name ->
                     new Notifications(
-                        config,
-                        name,
-                        ledger::owns,
-                        this::lookUp,
-                        listener::retrying,
-                        listener::failed));
+                        config, name, ledger::owns, this::lookUp, listener::retrying));
   }
 
   void start(Executor background) {
     background.execute(
         () -> {
           ledger.recall(bucket.files());
-          notifications.ifPresent(Notifications::start);
+          notifications.ifPresent(subscription -> background.execute(subscription::follow));
           warnOfGap(list());
         });
   }

@@ -3,7 +3,7 @@ package dev.spanline.datastream;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.spanline.common.Threads;
 import dev.spanline.common.config.TaskConfigs;
 import dev.spanline.datastream.bucket.Bucket;
 import dev.spanline.datastream.config.FilesConfig;
@@ -48,8 +48,7 @@ final class FilePublisher implements FileFinder.Listener, AutoCloseable {
   private final BlockingQueue<Runnable> steps = new ArrayBlockingQueue<>(QUEUED_STEPS);
   private final Semaphore room = new Semaphore(QUEUED_CHARACTERS, true);
   private final ExecutorService threads =
-      Executors.newCachedThreadPool(
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("spanline-files-%d").build());
+      Executors.newCachedThreadPool(Threads.daemons("spanline-files-%d"));
 
   /** From a file's admission until Kafka has its last record. Metrics read it too. */
   private final ConcurrentNavigableMap<BucketFile, Delivery> deliveries =
@@ -67,7 +66,7 @@ final class FilePublisher implements FileFinder.Listener, AutoCloseable {
     metrics =
         new FilesMetrics(settings, () -> deliveries.size() + leftByListing, this::oldestWaiting);
     try {
-      bucket = new Bucket(config, this::retrying);
+      bucket = new Bucket(config, metrics::retrying);
       finder = new FileFinder(config, bucket, ledger, this);
     } catch (RuntimeException e) {
       metrics.close();
@@ -130,19 +129,7 @@ final class FilePublisher implements FileFinder.Listener, AutoCloseable {
   }
 
   @Override
-  public void failed(Throwable failure) {
-    onTasksThread(
-        () -> {
-          throw failure instanceof ConnectException known ? known : new ConnectException(failure);
-        });
-  }
-
-  /** Pub/Sub's threads are never interrupted, so their retries end here. */
-  @Override
   public void retrying(String failure) {
-    if (threads.isShutdown()) {
-      throw new ConnectException("The task has stopped.");
-    }
     metrics.retrying(failure);
   }
 
@@ -223,14 +210,17 @@ final class FilePublisher implements FileFinder.Listener, AutoCloseable {
           try {
             work.run();
           } catch (RuntimeException | Error e) {
-            if (!threads.isShutdown()) {
-              failed(e);
-            }
+            onTasksThread(
+                () -> {
+                  throw e instanceof ConnectException known ? known : new ConnectException(e);
+                });
           }
         });
   }
 
-  /** Waits for room, until the task stops. Pub/Sub's client fails on an interrupted thread. */
+  /**
+   * Waits for room, until the task stops. A step that was dropped before then would lose records.
+   */
   private void onTasksThread(Runnable step) {
     boolean interrupted = false;
     for (boolean queued = false; !queued && !threads.isShutdown(); ) {

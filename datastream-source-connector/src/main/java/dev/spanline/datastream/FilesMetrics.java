@@ -33,7 +33,8 @@ final class FilesMetrics implements AutoCloseable {
             TaskConfigs.taskNumber(settings));
     files = metrics.counter("files-total", "Files whose last record Kafka has.");
     changes = metrics.counter("changes-total", "Events that were read.");
-    retries = metrics.counter("retries-total", "Calls to Cloud Storage that were retried.");
+    retries =
+        metrics.counter("retries-total", "Calls to Cloud Storage or Pub/Sub that were retried.");
     unreadable = metrics.counter("unreadable-total", "Places that went to the errors topic.");
     listedMillis =
         metrics.gauge(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.Lists;
+import dev.spanline.sandbox.process.Loopback;
 import dev.spanline.sandbox.process.Waiting;
 import dev.spanline.sandbox.storage.PubSubEmulator;
 import dev.spanline.sandbox.storage.StoredObject;
@@ -80,9 +81,6 @@ class NotificationsIT extends OnStandIn {
     unacknowledged.get(0).run();
     unacknowledged.get(1).run();
     unacknowledged.get(3).run();
-    // A message that is handed back along with its receipt stays leased for another minute.
-    long receiptSent = System.currentTimeMillis() + 500;
-    pollUntil(() -> System.currentTimeMillis() > receiptSent);
     stop();
 
     List<String> left =
@@ -118,6 +116,16 @@ class NotificationsIT extends OnStandIn {
 
     pollUntil(() -> published.size() == 2);
     assertThat(values()).isEqualTo(events(0, 2));
+  }
+
+  @Test
+  void anOutageOfPubSubIsRetriedWhileListingsGoOn() {
+    settings.put("pubsub.emulator.host", Loopback.address(Loopback.freePort()));
+    put("a.jsonl", 0);
+    start(1);
+
+    pollUntil(() -> metric("retries-total").sum() > 1 && !published.isEmpty());
+    assertThat(values()).containsExactly(event(0));
   }
 
   @Test

@@ -29,12 +29,7 @@ public record PubSubLink(FilesConfig config) {
 
   /** What is wrong with the subscription, as far as the connector's account may find out. */
   public Optional<String> check(String name) {
-    try (SubscriptionAdminClient admin =
-        SubscriptionAdminClient.create(
-            SubscriptionAdminSettings.newBuilder()
-                .setTransportChannelProvider(channels())
-                .setCredentialsProvider(credentials())
-                .build())) {
+    try (SubscriptionAdminClient admin = open()) {
       if (!isEmulator()
           && admin
               .testIamPermissions(
@@ -57,21 +52,35 @@ public record PubSubLink(FilesConfig config) {
     } catch (PermissionDeniedException e) {
       // A subscriber need not be allowed to see the definition; a task reports what it is denied.
       return Optional.empty();
+    }
+  }
+
+  SubscriptionAdminClient open() {
+    SubscriptionAdminSettings.Builder settings =
+        SubscriptionAdminSettings.newBuilder()
+            .setTransportChannelProvider(channels())
+            .setCredentialsProvider(credentials());
+    // A pull waits for a message, for up to about 90 seconds.
+    settings.pullSettings().setSimpleTimeoutNoRetriesDuration(Duration.ofMinutes(2));
+    settings.acknowledgeSettings().setSimpleTimeoutNoRetriesDuration(Duration.ofSeconds(5));
+    settings.modifyAckDeadlineSettings().setSimpleTimeoutNoRetriesDuration(Duration.ofSeconds(5));
+    try {
+      return SubscriptionAdminClient.create(settings.build());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  TransportChannelProvider channels() {
+  private TransportChannelProvider channels() {
     return InstantiatingGrpcChannelProvider.newBuilder()
         .setEndpoint(address())
-        // A stream of notifications can be silent for hours, and so can a dead connection.
+        // So that a connection that has died in silence is replaced.
         .setKeepAliveTimeDuration(Duration.ofMinutes(5))
         .setChannelConfigurator(channel -> isEmulator() ? channel.usePlaintext() : channel)
         .build();
   }
 
-  CredentialsProvider credentials() {
+  private CredentialsProvider credentials() {
     return isEmulator()
         ? NoCredentialsProvider.create()
         : FixedCredentialsProvider.create(config.gcp().credentials());

@@ -133,8 +133,9 @@ class GuidesIT {
           spanner
               .getDatabaseClient(DatabaseId.of("my-project", "spanline", "target"))
               .singleUse()
-              .executeQuery(Statement.of("SELECT STRING_AGG(owner ORDER BY id) FROM accounts"))) {
-        assertThat(rows.next() ? rows.getString(0) : null).isEqualTo("Acme,Initech");
+              .executeQuery(Statement.of("SELECT ARRAY(SELECT owner FROM accounts ORDER BY id)"))) {
+        assertThat(rows.next() ? rows.getStringList(0) : List.<String>of())
+            .containsExactly("Acme", "Initech");
       }
     }
   }
