@@ -23,18 +23,6 @@
       <artifactId>runtime-baselines</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <!-- Only to compile against the names of the baselines' settings. -->
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>connect-api</artifactId>
-      <scope>provided</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
 
     <!-- Not on the classpath: the worker loads it as a plugin, so it is built first. -->
     <dependency>

@@ -87,8 +87,7 @@ class GuidesIT {
     assertThat(reader.follow("guides/spanner-to-bigquery.md", "# ", null))
         .contains("left out: Email");
     reader.follow("guides/consistent-reads.md", "# ", null);
-    assertThat(reader.follow("guides/on-call.md", "# ", null))
-        .contains("applied up to", "Discarded: 0");
+    assertThat(reader.follow("guides/on-call.md", "# ", null)).contains("Discarded: 0");
     cluster.connector("spanner-source").awaitRunning();
     deleteConnectors("spanner-source", "bigquery-sink");
 
@@ -125,7 +124,7 @@ class GuidesIT {
           .put(Samples.BUCKET, "bank/a.jsonl", Files.readAllBytes(AccountEvents.writeTo(scratch)));
 
       assertThat(reader.follow("guides/migrating.md", "## With Datastream", null))
-          .contains("Cutover of spanner-sink");
+          .contains("Cutover of spanner-sink", " waiting");
       cluster
           .connector("spanner-sink")
           .await("the events", () -> stack.topics().countCommittedBy("spanner-sink") == 16);

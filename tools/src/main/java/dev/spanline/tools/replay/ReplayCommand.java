@@ -75,7 +75,7 @@ public final class ReplayCommand implements Callable<Integer> {
   @Option(
       names = "--force",
       description =
-          "Resend even what a resend cannot help, and what is too old for BigQuery to order against deletes.")
+          "Resend even what a resend cannot help, and what is too old for BigQuery to order against deletes. Pass expired letters that a watermark counts.")
   boolean force;
 
   @Parameters(

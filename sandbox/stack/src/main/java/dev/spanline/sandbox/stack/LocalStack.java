@@ -56,13 +56,15 @@ public final class LocalStack implements Environment, AutoCloseable {
               ? Optional.empty()
               : Optional.of(resources.add(new KafkaBroker(resources.temporaryFolder())));
       plugins = PluginFolders.standard(resources.temporaryFolder(), Checkout.root());
+      // Before the other HTTP servers, since the JDK reads its settings for all at the first.
+      storage =
+          resources.add(new StorageStandIn(0, resources.temporaryFolder(), InstantSource.system()));
       avro = AvroRegistry.onStandIn(resources.add(new RegistryStandIn()));
       bigQuery =
           cloud
               .map(real -> BigQueryProject.onGoogleCloud(real.project(), real.location()))
               .orElseGet(() -> startStandIn(schemaDelay));
-      storage =
-          resources.add(new StorageStandIn(0, resources.temporaryFolder(), InstantSource.system()));
+
       broker.ifPresent(KafkaBroker::awaitReady);
       topics =
           resources.add(

@@ -57,6 +57,7 @@ public final class BucketSide implements Side {
     storage =
         new StorageStandIn(
             0, root, () -> Instant.now().plus(fileInterval.multipliedBy(files.incrementAndGet())));
+    rig.stack().atClose(storage);
     storage.bucket(BUCKET);
     Map<String, String> settings =
         new HashMap<>(SampleConfig.read("datastream-source.json").config());
