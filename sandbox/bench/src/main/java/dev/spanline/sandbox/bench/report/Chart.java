@@ -4,12 +4,13 @@ import com.google.common.xml.XmlEscapers;
 import dev.spanline.sandbox.bench.report.Result.Rival;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.DoubleUnaryOperator;
 
-/** Draws each result as a group of bars, on a scale of its own that starts at zero. */
+/** Draws each result, as a rate, in a group of bars, on a scale of its own that starts at zero. */
 final class Chart {
-  private static final int WIDTH = 760;
+  private static final int WIDTH = 790;
   private static final int MARGIN = 16;
-  private static final int BARS_START = 210;
+  private static final int BARS_START = 240;
   private static final int LONGEST_BAR = 470;
   private static final int LINE = 22;
   private static final String SPANLINE = "#1a73e8";
@@ -21,6 +22,11 @@ final class Chart {
 
   Chart(List<Result> results) {
     results.forEach(this::draw);
+    text(
+        MARGIN,
+        "fill=\"#5f6368\"",
+        "Longer is better. Dark grey is an alternative; light grey does the least work possible, and is a limit.");
+    y += LINE + MARGIN;
   }
 
   String svg() {
@@ -39,18 +45,26 @@ final class Chart {
   }
 
   private void draw(Result result) {
-    Result.Unit unit = result.unit();
+    boolean cpu = result.unit() == Result.Unit.CPU_MICROS;
+    DoubleUnaryOperator rate = figure -> cpu ? 1e6 / figure : figure;
     text(MARGIN, "font-weight=\"bold\"", result.title());
     text(
         WIDTH - MARGIN,
         "text-anchor=\"end\" fill=\"#5f6368\"",
-        unit.label + (unit.moreIsBetter ? ", more is better" : ", less is better"));
+        cpu ? "changes per second of worker CPU" : "changes " + result.unit().label);
     y += LINE;
     double largest =
-        result.rivals().stream().mapToDouble(Rival::figure).reduce(result.spanline(), Math::max);
-    bar("Spanline", result.spanline(), largest, SPANLINE);
+        result.rivals().stream()
+            .mapToDouble(Rival::figure)
+            .map(rate)
+            .reduce(rate.applyAsDouble(result.spanline()), Math::max);
+    bar("Spanline", rate.applyAsDouble(result.spanline()), largest, SPANLINE);
     for (Rival rival : result.rivals()) {
-      bar(rival.name(), rival.figure(), largest, rival.limit() ? LIMIT : BASELINE);
+      bar(
+          rival.name(),
+          rate.applyAsDouble(rival.figure()),
+          largest,
+          rival.limit() ? LIMIT : BASELINE);
     }
     y += MARGIN;
   }

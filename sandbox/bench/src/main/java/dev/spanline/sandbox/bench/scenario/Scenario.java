@@ -31,13 +31,21 @@ public record Scenario(String name, Rig.Setup setup, Benchmark benchmark) {
 
   private static final Duration FAR = Duration.ofMillis(50);
 
-  /** Ordinary traffic: small transactions, many tables, and services that are some way off. */
+  /** Each connector beside what its users run today. The chart shows these. */
   public static final List<Scenario> HEADLINES =
       List.of(
           comparison(
               "source-one-row",
               new SourceThroughput(
                   "Source, one-row transactions", ONE_ROW, JSON, WHOLE_ROWS, 60_000)),
+          comparison(
+              "spanner-sink", new SpannerSinkThroughput("", USUAL, false, ZERO, 24_000, 2_500)),
+          comparison("bigquery", new BigQueryThroughput("BigQuery sink", USUAL, ZERO, 200_000)));
+
+  private static final List<Scenario> OTHERS =
+      List.of(
+          comparison("source", new SourceThroughput("Source", USUAL, JSON, WHOLE_ROWS, 180_000)),
+          comparison("source-latency", new SourceLatency("")),
           comparison(
               "source-updates", new SourceUpdates("each key once", ONE_ROW, DISTANCE, 40_000)),
           comparison(
@@ -48,14 +56,6 @@ public record Scenario(String name, Rig.Setup setup, Benchmark benchmark) {
           comparison("source-snapshot", new SourceSnapshot(8, FAR, 1_000)),
           comparison("source-emulator", new SourceOnEmulator(60_000)),
           comparison("spanner-sink-tables", new SpannerSinkTables(50, DISTANCE, 16_000)),
-          comparison("bigquery", new BigQueryThroughput("BigQuery sink", USUAL, ZERO, 200_000)));
-
-  private static final List<Scenario> OTHERS =
-      List.of(
-          comparison("source", new SourceThroughput("Source", USUAL, JSON, WHOLE_ROWS, 180_000)),
-          comparison("source-latency", new SourceLatency("")),
-          comparison(
-              "spanner-sink", new SpannerSinkThroughput("", USUAL, false, ZERO, 24_000, 2_500)),
           comparison(
               "spanner-sink-separate",
               new SpannerSinkThroughput("", USUAL, true, ZERO, 20_000, 150)),

@@ -1,4 +1,4 @@
-/** Which sides meet on which workload, and the ratios that they must reach. */
+/** Which sides meet on which workload. */
 @NullMarked
 package dev.spanline.sandbox.bench.scenario;
 
