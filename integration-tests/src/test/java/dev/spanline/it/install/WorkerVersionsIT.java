@@ -5,12 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.spanline.it.TestEnvironment;
 import dev.spanline.sandbox.stack.ConnectCluster;
 import dev.spanline.sandbox.stack.WorkerOptions;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class WorkerVersionsIT {
+  @Test
+  @Tag("long")
+  void alsoOnTheLastWorkerOfVersion3() {
+    allRunTogetherBesideDebezium("kafka-3.9", "3.9.");
+  }
+
   @ParameterizedTest
-  @CsvSource({"kafka-3.6, 3.6.", "kafka-3.9, 3.9.", "kafka, 4.4."})
+  @CsvSource({"kafka-3.6, 3.6.", "kafka, 4.4."})
   void allRunTogetherBesideDebezium(String runtime, String version) {
     WorkerOptions stock =
         WorkerOptions.ONE_WORKER

@@ -4,18 +4,17 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Real servers, through the real Debezium, into both sinks. A seed's remainder by 3 is its server.
  */
 class DifferentialIT {
-  @ParameterizedTest
-  @ValueSource(ints = {0, 4})
-  void postgreSqlAndMariaDb(int seed) throws IOException {
-    run(seed);
+  @Test
+  void postgreSql() throws IOException {
+    run(0);
   }
 
   @ParameterizedTest

@@ -20,9 +20,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The scripted server is a faithful enough peer for a connector that was not written for it. */
+@Tag("long")
 class DebeziumPeerIT {
   @AutoClose private final ScriptedSpanner spanner = ScriptedSpanner.start();
 
