@@ -48,6 +48,8 @@ record UpGuide(LocalStack stack, Worker worker, String metrics, Path files) {
           post() { curl -sS -H 'Content-Type: application/json' "$@"; echo; }
           # Deploy the connectors.
           for file in %1$s/*.json; do post %2$s/connectors -d @$file; done
+          # Wait for the Spanner source, which publishes only what is committed after its start.
+          until curl -sS %2$s/connectors/spanner-source/topics | grep -q progress; do sleep 1; done
           # Put a file of shuffled Datastream events into the bucket, for the Spanner sinks.
           mkdir -p %3$s && cp %1$s/accounts.jsonl %1$s/upload && mv %1$s/upload %3$s/accounts.jsonl
           # From now on, "status" says how they are doing.
