@@ -83,18 +83,20 @@ final class Checker {
 
   private static Map<String, List<Map<String, String>>> byId(
       Map<String, SqlType> columns, List<Map<String, Object>> rows, boolean hex) {
-    // No array of the generator's is empty, and BigQuery shows a NULL array so.
     return rows.stream()
         .<Map<String, String>>map(
             row ->
                 new TreeMap<>(
                     Maps.transformEntries(
-                        columns,
-                        (name, type) ->
-                            type.family()
-                                .spell(
-                                    List.of().equals(row.get(name)) ? null : row.get(name), hex))))
+                        columns, (name, type) -> type.family().spell(cell(row, name), hex))))
         .sorted(Comparator.comparing(Object::toString))
         .collect(groupingBy(row -> row.get("id")));
+  }
+
+  /** BigQuery keeps what a column cannot hold in its text sibling. */
+  private static Object cell(Map<String, Object> row, String name) {
+    Object own = row.get(name);
+    // No array of the generator's is empty, and BigQuery shows a NULL array so.
+    return own == null || List.of().equals(own) ? row.get(name + "__string") : own;
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -37,6 +38,17 @@ class CheckerTest {
         .containsExactly(Checker.ROWS);
   }
 
+  @Test
+  void comparesTheTextSiblingOnlyWhereItsColumnIsNull() {
+    assertThat(differences(Family.TIME, "838:59:59", withSibling(null, "838:59:59"))).isEmpty();
+    assertThat(differences(Family.TIME, "838:59:59", withSibling(null, "-838:59:59")))
+        .containsExactly("v");
+    assertThat(differences(Family.TIME, "838:59:59", withSibling(null, null))).containsExactly("v");
+    assertThat(differences(Family.TIME, "838:59:59", withSibling("22:59:59", "838:59:59")))
+        .containsExactly("v");
+    assertThat(differences(Family.TIME, null, withSibling(null, "838:59:59"))).containsExactly("v");
+  }
+
   @SafeVarargs
   private static List<String> differences(
       Family family, String source, Map<String, Object>... copy) {
@@ -49,6 +61,12 @@ class CheckerTest {
         .stream()
         .map(Checker.Difference::column)
         .toList();
+  }
+
+  private static Map<String, Object> withSibling(String value, String sibling) {
+    Map<String, Object> row = row(1, value);
+    row.put("v__string", sibling);
+    return row;
   }
 
   private static Map<String, Object> row(int id, String value) {

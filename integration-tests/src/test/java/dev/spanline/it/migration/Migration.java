@@ -171,9 +171,12 @@ final class Migration implements AutoCloseable {
     resumeDebezium();
   }
 
+  JsonNode storedOffset() {
+    return cluster.connector(prefix).call("GET", "/offsets", null).at("/offsets/0/offset");
+  }
+
   boolean isPastSnapshot() {
-    JsonNode offset =
-        cluster.connector(prefix).call("GET", "/offsets", null).at("/offsets/0/offset");
+    JsonNode offset = storedOffset();
     return offset.isObject() && !offset.has("snapshot");
   }
 

@@ -3,6 +3,7 @@ package dev.spanline.it.migration;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Sets;
 import dev.spanline.it.migration.Checker.Difference;
 import dev.spanline.it.migration.Choices.Upset;
@@ -122,7 +123,23 @@ final class SeedRun implements AutoCloseable {
       insertedDuringSnapshot.addAll(Sets.difference(ids(), existing));
     }
     migration.await("the snapshot", () -> migration.countEvents(Shop.MARKER) > before);
+    if (type.equals("blocking")) {
+      awaitOffsetPastSignal();
+    }
     awaitStreaming();
+  }
+
+  /**
+   * Until then, a kill has Debezium obey the signal again. After DDL, it would then read the older
+   * log with the newer schema, and fail. The first commit may have begun before the snapshot ended.
+   */
+  private void awaitOffsetPastSignal() {
+    for (int commit = 0; commit < 2; commit++) {
+      JsonNode before = migration.storedOffset();
+      migration.await(
+          "Debezium's next offset",
+          () -> shop.mark() > 0 && !migration.storedOffset().equals(before));
+    }
   }
 
   private void interrupt(Upset upset) {
